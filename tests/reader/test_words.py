@@ -106,6 +106,29 @@ def test_a_description_gives_its_unit():
     assert unit_of(None, "people", "How many people there are") == ()
 
 
+@pytest.mark.parametrize(
+    ("declared", "about", "one"),
+    [
+        (None, "Altitude in hundreds of feet", "100 ft"),
+        (None, "Time in tenths of a second", "0.1 s"),
+        (None, "Distance, in units of 0.5 m.", "50 cm"),
+        (None, "Pressure (x100 kPa)", "1 bar"),
+        (None, "Rope paid out, in 10 cm units", "0.1 m"),
+        (None, "Heat in tenths of degrees Celsius", "0.1 celsius"),
+        ("0.1 m", "Gap", "10 cm"),
+        ("thousands of pounds", "Load", "1000 lb"),
+    ],
+)
+def test_a_unit_may_be_a_multiple_of_another(declared, about, one):
+    number = number_in(one)
+    assert convert(number.value, number.unit, unit_of(declared, "x", about)) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("about", ["a", "Position on axis C", "Water depth under the feet"])
+def test_a_word_that_only_looks_like_a_unit_is_none(about):
+    assert unit_of(None, "x", about) == ()
+
+
 def test_a_description_gives_its_strings():
     assert mentioned("Adds an ingredient: oil, rice or salt.") == ["oil", "rice", "salt"]
     assert mentioned("Set down a beacon, a probe or a flag.") == ["beacon", "probe", "flag"]

@@ -1,6 +1,7 @@
 """Facts that a domain file gives only in the English of an `about`: units, strings and signs."""
 
 import re
+from dataclasses import replace
 
 from repv.rules.units import Unit, read_unit
 from repv.rules.words import split
@@ -18,12 +19,21 @@ _DIRECTIONS = {"left": "right", "up": "down", "north": "south", "east": "west", 
 _DIRECTIONS |= {"forward": "backward", "port": "starboard", "clockwise": "counter-clockwise"}
 _DIRECTIONS |= {other: one for one, other in _DIRECTIONS.items()} | {"anticlockwise": "clockwise"}
 _DIRECTION = re.compile(rf"(?<![\w-])({'|'.join(_DIRECTIONS)})(?=(?:ward)?s?\b)")
+_FACTORS = {"ten": 10, "hundred": 100, "thousand": 1e3, "million": 1e6}
+_FACTORS |= {f"{name}th": 1 / factor for name, factor in _FACTORS.items()}
+_MULTIPLE = re.compile(
+    rf"\b(?P<factor>{'|'.join(_FACTORS)})s of (?:an? )?"
+    r"|(?:\bunits of|\bmultiples of|(?<!\w)[x\u00d7]) ?(?P<step>\d*\.?\d+) ?"
+    r"|\bin (?P<each>\d*\.?\d+)[ -]?(?=\S+ units\b)"
+)
 
 
 def unit_of(declared: str | None, name: str, about: str) -> Unit:
     """The declared unit, or else the one that the description or the name's last word gives."""
     if declared:
-        return read_unit(_spelling(declared), 0)[0]
+        return _multiple(f"units of {declared}") or read_unit(_spelling(declared), 0)[0]
+    if unit := _multiple(about):
+        return unit
     words = _spelling(about)
     found = [(at, *read_unit(words, at)) for at in range(len(words))]
     units = [unit for at, unit, _ in found if unit and at and words[at - 1] in ("in", "(", ",")]
@@ -33,8 +43,23 @@ def unit_of(declared: str | None, name: str, about: str) -> Unit:
     return units[0]
 
 
+def _multiple(text: str) -> Unit:
+    """A unit that is so many of another: "in hundreds of feet", "in units of 5 cm"."""
+    found = _MULTIPLE.search(text.lower())
+    if not found:
+        return ()
+    factor = _FACTORS.get(found["factor"]) or float(found["step"] or found["each"])
+    unit = read_unit(_spelling(text[found.end() :]), 0)[0]
+    return tuple(replace(scale, factor=scale.factor * factor) for scale in unit if factor)
+
+
 def _is_plainly_unit(words: list[str], at: int) -> bool:
-    """Short names of units are often other words, but not at the end of a description."""
+    """Short names of units are often other words, as in "axis C" and "under the feet"."""
+    before = "".join(words[at - 1 : at])
+    if before in ("the", "its") or before.endswith("'s"):
+        return words[at].endswith("s") and words[at + 1 : at + 2] == ["of"]  # "the litres of fuel"
+    if len(words[at]) == 1 and words[at].isalpha() and not before[:1].isdigit():
+        return False
     return words[at].endswith(("s", "%", "percent")) or words[at + 1 :] in ([], ["."])
 
 
