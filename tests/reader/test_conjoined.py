@@ -1,4 +1,4 @@
-"""One bound for two quantities."""
+"""One bound for several quantities."""
 
 from repv.domain import parse_domain
 from repv.ltl import atom
@@ -26,11 +26,18 @@ def meaning(name, bound=None):
 def test_only_the_whole_name_is_replaced():
     said = [meaning("b"), meaning("a", "abs(a) <= 2")]
     _, copies = share_bounds(split("b and a under 2"), [(0, 1), (2, 5)], said)
-    assert copies == {1: atom("abs(b) <= 2")}
+    assert copies == {1: [atom("abs(b) <= 2")]}
 
 
-def test_a_quantity_counts_as_bounded_only_if_it_got_a_copy():
-    said = [meaning("b"), meaning("a", "a <= 2"), meaning("c")]
-    counted, copies = share_bounds(split("b and a under 2 and c"), [(0, 1), (2, 5), (6, 7)], said)
-    assert copies == {1: atom("b <= 2")}
-    assert [each.entry.name for each in counted] == ["a", "a", "c"]
+def test_each_quantity_of_a_list_gets_the_bound():
+    said = [meaning("b"), meaning("c"), meaning("a", "a <= 2")]
+    counted, copies = share_bounds(split("b, c and a under 2"), [(0, 1), (2, 3), (4, 7)], said)
+    assert copies == {2: [atom("b <= 2"), atom("c <= 2")]}
+    assert [each.entry.name for each in counted] == ["a", "a", "a"]
+
+
+def test_a_quantity_outside_the_list_stays_unbounded():
+    said = [meaning("c"), meaning("b"), meaning("a", "a <= 2")]
+    counted, copies = share_bounds(split("c if b and a under 2"), [(0, 1), (2, 3), (4, 7)], said)
+    assert copies == {2: [atom("b <= 2")]}
+    assert [each.entry.name for each in counted] == ["c", "a", "a"]

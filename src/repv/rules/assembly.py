@@ -25,18 +25,18 @@ class Senseless(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Assembly:
-    """`meanings` and `numbers` go by slot, as do the `copies` of a bound for a second quantity."""
+    """`meanings` and `numbers` go by slot, as do the `copies` of a bound for other quantities."""
 
     meanings: Mapping[int, Formula]
     numbers: Mapping[int, Number]
     domain: Domain
-    copies: Mapping[int, Formula] = field(default_factory=dict)
+    copies: Mapping[int, Sequence[Formula]] = field(default_factory=dict)
 
     def build(self, tree: Node | Leaf) -> Formula:
         if isinstance(tree, Leaf):
             if tree.use == Use.SKIP:
                 return ltl.TRUE
-            said = filter(None, (self.meanings[tree.slot], self.copies.get(tree.slot)))
+            said = self.meanings[tree.slot], *self.copies.get(tree.slot, ())
             formula = ltl.and_(*map(negate, said) if tree.use in (Use.NOT, Use.NEXT_NOT) else said)
             return ltl.next_(formula) if tree.use >= Use.NEXT_IS else formula
         if tree.act in COUNTED:

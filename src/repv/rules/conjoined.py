@@ -1,7 +1,8 @@
-"""One bound for two quantities, as in "height and width are at most 2 m"."""
+"""One bound for several quantities, as in "height and width are at most 2 m"."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise, permutations
 
@@ -17,24 +18,32 @@ _JOINTS = frozenset({"and", "or", "nor"})
 
 def share_bounds(
     words: Sequence[Word], spans: Sequence[Span], meanings: Sequence[Meaning]
-) -> tuple[list[Meaning], dict[int, Formula]]:
-    """The meanings, in which such a quantity counts as its partner; and its copy of the bound.
+) -> tuple[list[Meaning], dict[int, list[Formula]]]:
+    """The meanings, in which such quantities count as their partner; and their copies of the bound.
 
-    The copy goes by the slot of the phrase that has the bound.
+    The copies go by the slot of the phrase that has the bound.
     """
     bounds = {m.entry.name: at for at, m in enumerate(meanings) if m.mark is not Mark.QUANTITY}
-    counted, copies = list(meanings), {}
-    for left, right in pairwise(range(len(spans))):
-        if _JOINTS.isdisjoint(word.form for word in words[spans[left][1] : spans[right][0] + 1]):
-            continue
-        for own, other in permutations((left, right)):
-            loose, partner = meanings[own].entry, meanings[other].entry
+    counted, copies = list(meanings), defaultdict(list)
+    for listed in _lists(words, spans):
+        for own, other in permutations(listed, 2):
+            loose, partner = counted[own].entry, meanings[other].entry
             if loose.name not in bounds and partner.name in bounds and _alike(loose, partner):
                 at = bounds[partner.name]
-                if at not in copies:  # a third quantity stays unbounded, and is marked down
-                    copies[at] = _with_term(meanings[at].formula, partner.term, loose.term)
-                    counted[own] = replace(meanings[own], entry=partner)
+                copies[at].append(_with_term(meanings[at].formula, partner.term, loose.term))
+                counted[own] = replace(meanings[own], entry=partner)
     return counted, copies
+
+
+def _lists(words: Sequence[Word], spans: Sequence[Span]) -> Iterator[range]:
+    """The phrases on each side of an "and", with those that commas join to them."""
+    first = 0
+    for right, (before, after) in enumerate(pairwise(spans), 1):
+        between = [word.form for word in words[before[1] : after[0] + 1]]
+        if not _JOINTS.isdisjoint(between):
+            yield range(first, right + 1)
+        elif between[0] != "," or len(between) > 3:
+            first = right
 
 
 def _alike(one: Entry, other: Entry) -> bool:
