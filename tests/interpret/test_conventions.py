@@ -11,10 +11,10 @@ from repv.errors import InputError
 from repv.interpret import Conventions, Precedent, Question
 from repv.interpret.evidence import NO_FAMILY
 from repv.interpret.gist import same
-from repv.interpret.implication import implies
 from repv.interpret.precedents import PrecedentReader, precedent
 from repv.ltl import show
 from repv.rules import read_rule
+from repv.rules.implication import implies
 from tests.interpret.scripted_reader import DRIVING, interpreter
 
 FAMILIES = tomllib.loads((Path(__file__).parents[1] / "data" / "families.toml").read_text())

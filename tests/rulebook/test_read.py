@@ -44,6 +44,12 @@ def test_a_run_tells_a_rival_apart():
     assert len(server.requests) == 1  # the second command found the answer on disk
 
 
+def test_readings_that_mean_the_same_are_one():
+    with ScriptedServer(f"{NOW}\n{SOME_DAY}\nG(stop_sign -> X !moving)") as server:
+        [found] = objects(read_with(server, "Stop at signs.", "--json").stdout)
+    assert [each["formula"] for each in found["readings"]] == [NOW, SOME_DAY]
+
+
 def test_formulas_that_mean_the_same_have_no_contrast():
     assert contrast(parse("G stopped"), parse("G !moving"), DRIVING) is None
 

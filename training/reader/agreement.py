@@ -5,9 +5,9 @@ import math
 from dataclasses import replace
 
 from repv.domain import Domain
-from repv.interpret.implication import implies
 from repv.ltl import Formula, atom
 from repv.rules.clues import stems
+from repv.rules.implication import means_same
 from training.reader.labels import constants
 
 
@@ -43,6 +43,4 @@ def _alike(one: object, other: object) -> bool:
 
 def agrees(reading: Formula, label: Formula, domain: Domain) -> bool:
     """False too if the two are too large to compare, which errs towards doubt."""
-    reading = _Aligned(label).formula(reading)
-    both_ways = (reading, label), (label, reading)
-    return reading == label or all(implies(*pair, domain) for pair in both_ways)
+    return means_same(_Aligned(label).formula(reading), label, domain)

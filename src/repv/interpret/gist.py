@@ -10,16 +10,14 @@ from functools import lru_cache
 
 from repv import ltl
 from repv.domain import Domain, about_world, parse_expression, sensors_of, state_of
-from repv.interpret.implication import implies
 from repv.ltl import FALSE, TRUE, Formula, Op
+from repv.rules.implication import implies, means_same
 
 _TIMELESS = (Op.NOT, Op.AND, Op.OR, Op.IMPLIES)
 
 
 def same(first: Formula, second: Formula, domain: Domain) -> bool:
-    if subjects(first, domain) != subjects(second, domain):
-        return False
-    return bool(implies(first, second, domain) and implies(second, first, domain))
+    return subjects(first, domain) == subjects(second, domain) and means_same(first, second, domain)
 
 
 def alike(first: Formula, second: Formula, domain: Domain) -> bool:

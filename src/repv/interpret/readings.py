@@ -9,13 +9,13 @@ from repv.checker.outcome import Verdict
 from repv.domain import Domain
 from repv.errors import InputError
 from repv.interpret.evidence import among_families, gather_evidence
-from repv.interpret.implication import implies
 from repv.interpret.interpretation import Interpretation, Interpreter, Question
 from repv.interpret.precedents import NO_CONVENTIONS, Conventions, PrecedentReader
 from repv.ltl import Formula, show
 from repv.rules import Reading, Readings, read_rule
 from repv.rules.english import to_english
 from repv.rules.explain import Reader
+from repv.rules.implication import implies
 
 # A stricter reading with this share of the weight stops a pass, whatever the threshold.
 STRICT_SHARE = 0.2

@@ -1,15 +1,17 @@
 """How a rule is read, for a person to confirm."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
 from repv.domain import Domain, load_domain
 from repv.errors import InputError
 from repv.files import StrPath
-from repv.ltl import show
+from repv.ltl import Formula, show
 from repv.rules import read_rule
 from repv.rules.contrast import Contrast, contrast
 from repv.rules.english import to_english
+from repv.rules.implication import means_same
 from repv.rules.reading import Reading, Readings
 from repv.rules.rulefile import Rule, make_rule
 
@@ -65,14 +67,24 @@ def explain(rule: Rule, domain: Domain, reader: Reader) -> Explanation:
         found = Readings(str(rule), (Reading(rule.formula, 1.0),))
     else:
         found = reader(str(rule), domain)
+    readings = _distinct(found.readings, domain)
     candidates = [
         Candidate(
             show(each.formula),
             to_english(each.formula, domain),
             each.weight,
-            contrast(found.readings[0].formula, each.formula, domain) if rank else None,
+            contrast(readings[0].formula, each.formula, domain) if rank else None,
         )
-        for rank, each in enumerate(found.readings[: 1 + _MOST_RIVALS])
+        for rank, each in enumerate(readings[: 1 + _MOST_RIVALS])
         if not rank or each.weight >= _LEAST_RIVAL_WEIGHT
     ]
     return Explanation(str(rule), tuple(candidates), found.refusal)
+
+
+def _distinct(readings: Sequence[Reading], domain: Domain) -> list[Reading]:
+    """Formulas that mean the same are no rivals: the likeliest of them gets all their weight."""
+    weights: dict[Formula, float] = {}
+    for each in readings:
+        same = next((x for x in weights if means_same(x, each.formula, domain)), each.formula)
+        weights[same] = weights.get(same, 0) + each.weight
+    return sorted(starmap(Reading, weights.items()), key=lambda reading: -reading.weight)

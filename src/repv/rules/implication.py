@@ -21,3 +21,8 @@ def implies(strict: Formula, lax: Formula, domain: Domain) -> bool | None:
         return not satisfiable(and_(strict, not_(lax)), domain)
     except TooComplex:
         return None
+
+
+def means_same(one: Formula, other: Formula, domain: Domain) -> bool:
+    """False too if they are too large to compare."""
+    return bool(implies(one, other, domain) and implies(other, one, domain))
