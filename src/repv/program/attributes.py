@@ -11,7 +11,7 @@ from repv.program import limits, operators
 from repv.program.classes import NATIVE, SLOTS, is_plans, record_of
 from repv.program.clock import Instant
 from repv.program.exceptions import LINE, TRACEBACK
-from repv.program.iteration import drain, iterate
+from repv.program.iteration import AnyOrder, drain
 from repv.program.journal import Journal, sampled
 from repv.program.numbers import Number
 from repv.program.objects import Function, Generator, Internal, running
@@ -217,7 +217,7 @@ def _padding(name: str) -> Callable[..., str]:
 def _pop_any(items: set[Any]) -> Any:
     if not items:
         raise KeyError("pop from an empty set")
-    item = next(iterate(frozenset(items)))
+    item = next(AnyOrder(frozenset(items)))
     items.remove(item)
     return item
 

@@ -96,8 +96,8 @@ class _Entries(Items):
         return (key, self.source[key])[self.part]
 
 
-class _AnyOrder(Cursor):
-    """A set's order changes from one Python process to the next, so every order is tried."""
+class AnyOrder(Cursor):
+    """A set's order depends on the Python process and on the set's past, so each order is tried."""
 
     def __init__(self, source: Any) -> None:
         if len(source) > _LARGEST_SET:
@@ -115,6 +115,12 @@ class _AnyOrder(Cursor):
         at = machine.robot.draw(Draw(machine.line(), "the order of a set"), range(len(self.left)))
         item, self.left = self.left[at], self.left[:at] + self.left[at + 1 :]
         return item
+
+
+def _is_ascending(items: Any) -> bool:
+    """CPython keeps a whole number in the slot of that number, if its table is large enough."""
+    slots = max(8, len(items) * 5 // 3)
+    return all(type(item) in (int, float) and 0 <= hash(item) < slots for item in items)
 
 
 def _stable_order(item: Any, depth: int = 3) -> str:
@@ -214,8 +220,8 @@ def iterate(items: Any) -> Any:
         return machine.prelude("items_of")(items)
     if hasattr(kind, "cursor") and issubclass(kind, Internal):
         return items.cursor()
-    if issubclass(kind, set | frozenset) and not all(type(item) in (int, float) for item in items):
-        return _AnyOrder(items)
+    if issubclass(kind, set | frozenset) and not _is_ascending(items):
+        return AnyOrder(items)
     if issubclass(kind, dict | set | deque):
         return _Entries(items, None)
     return Items(items if issubclass(kind, list | tuple) else listed(items))
