@@ -54,8 +54,13 @@ def test_a_fence_inside_a_string_is_part_of_the_plan():
         ("stop()\n" * 100_000, None, "longer than"),
         ("# coding: utf-7\nstop()  # +AAo-go()\n", 1, "coding: utf-7"),
         ("Sure:\n```python\n#!python\n# coding=latin-1\nsay('\u00e9')\n```", 4, "remove that"),
+        (
+            "```python\nup()\ndown()\n```\nUp again:\n```python\nup()\n```",
+            7,
+            "two versions",
+        ),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_reply_is_refused_at_its_line(reply, line, words):
     with pytest.raises(InputError, match=words) as refusal:

@@ -13,6 +13,7 @@ from repv.program import limits
 _FENCE = re.compile(r"(?P<indent>[ \t>]*)(?P<fence>`{3,}|~{3,})[ \t]*(?P<language>[\w+-]*)[^`]*")
 _CODING = re.compile(r"\n*+(?:.*\n)??[ \t\f]*+#.*?coding[:=][ \t]*([-\w.]+)")
 _MOST_BLOCKS_TO_COMPARE = 20
+_AGAIN = re.compile(r"\b(again|repeat|once more|(second|more) time)\b", re.IGNORECASE)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _THOUGHT = re.compile(r"\A(\s*<think>.*?|.*^[ \t]*)</think>", re.DOTALL | re.MULTILINE)
 
@@ -39,7 +40,7 @@ def read_plan(reply: str, path: str) -> tuple[str, ast.Module]:
     if not blocks:
         raise InputError("the reply has no Python code", Location(path))
     if len(blocks) <= _MOST_BLOCKS_TO_COMPARE:
-        blocks = [each for each in blocks if not _is_excerpt(each[1], blocks)]
+        blocks = [each for each in blocks if not _is_excerpt(*each, blocks, text)]
     lines = [""] * (text.count("\n") + 1)
     for start, block in blocks:
         lines[start : start + block.count("\n") + 1] = block.split("\n")
@@ -81,7 +82,7 @@ def _fenced(lines: list[str], path: str) -> list[tuple[int, str]] | None:
     ]
 
 
-def _is_excerpt(block: str, blocks: list[tuple[int, str]]) -> bool:
+def _is_excerpt(start: int, block: str, blocks: list[tuple[int, str]], reply: str) -> bool:
     """Whether it only quotes a longer block, to explain it. A call of the plan's is no quote."""
 
     def bare(text: str) -> str:
@@ -90,6 +91,9 @@ def _is_excerpt(block: str, blocks: list[tuple[int, str]]) -> bool:
     part, others = bare(block), [bare(other) for _, other in blocks]
     called = re.fullmatch(r"\n(\w+)\(.*\n", part)
     if called and any(f"def {called[1]}(" in other for other in others):
+        return False
+    lead = "\n".join(reply.split("\n")[: start - 1]).rstrip().rpartition("\n")[2]
+    if _AGAIN.search(lead) and any(part in f"\n{other}\n" for at, other in blocks if at < start):
         return False
     return any(part in other and len(part) < len(other) for other in others)
 
