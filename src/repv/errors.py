@@ -40,10 +40,10 @@ def require_one_of(name: str, value: object, kind: object) -> None:
         raise InputError(f"`{name}` is one of {', '.join(get_args(kind))}, not {value!r}")
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str | None:
+def did_you_mean(word: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
     """A hint that names the known word nearest to a misspelt one, if any is near."""
     from difflib import get_close_matches
 
     by_lower = {name.lower(): name for name in known}
-    near = get_close_matches(word.lower(), by_lower, n=1)
+    near = get_close_matches(word.lower(), by_lower, n=1, cutoff=likeness)
     return f"did you mean `{by_lower[near[0]]}`?" if near else None

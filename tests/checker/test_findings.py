@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from repv.checker import Checker
-from repv.domain import load_domain, parse_spec
+from repv.domain import load_domain, parse_domain, parse_spec
 from repv.errors import InputError
 
 PAPER = Path(__file__).parents[3] / "shared" / "paper.txt"
@@ -135,6 +135,8 @@ def test_an_empty_pass_says_so():
     assert "never acts" in check("stop()", YIELD).warnings[0].message
     outcome = check("velocity_publisher(1, 0)\nstop()", "G(reverse -> speed > -1)")
     assert "`reverse` holds in no run" in outcome.warnings[0].message
+    unwired = parse_domain('at_rest = "True"\nstate.v.start = 0\ncommand = [{ call = "drive(v)" }]')
+    assert "no command changes `v`" in check("drive(9)", "G(v < 5)", unwired).warnings[0].message
     assert not check("velocity_publisher(-1, 0)\nstop()", "G(reverse -> speed > -2)").warnings
 
 

@@ -16,6 +16,8 @@ at_rest = "not heat"
 [state]
 heat = { start = false }
 power = { start = 0.0 }
+mode = { start = "idle" }
+lit = { start = false }
 [[sensor]]
 call = "door() -> str"
 one_of = ["open", "shut"]
@@ -24,7 +26,7 @@ call = "leaking() -> bool"
 returns = "door() == 'open' and power > 0"
 [[command]]
 call = "heat(power: float)"
-sets = { heat = "power > 0", power = "power" }
+sets = { heat = "power > 0", power = "power", mode = "'firing'", lit = true }
 [propositions]
 heat = "heat and power > 10"
 unsafe = "leaking()"
@@ -55,6 +57,9 @@ def test_a_method_goes_by_its_last_name():
         ("G(heat -> X !unsaf)", 14, "did you mean `unsafe`?"),
         ('G(door() != "Open")', 3, "did you mean `open`?"),
         ('G(power != "high")', 3, "is a number"),
+        ('G(mode != "Firing")', 3, "did you mean `firing`?"),
+        ('G(lit != "true")', 3, "never a string"),
+        ('G !heat("9")', 4, "leave out the quotes"),
         ("G !heat(1, 2)", 4, "wrong arguments"),
         ("G !heat(high)", 4, "must be constants"),
         ("G !leaking(3)", 4, "wrong arguments"),

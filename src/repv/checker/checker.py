@@ -146,6 +146,7 @@ class Checker:
         if run := next((answer.run for answer in answers if answer.run), None):
             return Outcome(Verdict.UNKNOWN, reason=self._entries_differ(run, answers))
         warnings = tuple(hints.never_triggered(formula, [product for _, product in found]))
+        warnings += tuple(hints.never_changed(formula, self.domain))
         if self._is_idle():
             warnings = (Finding(None, "this pass says nothing: the plan never acts"),)
         return Outcome(Verdict.COMPLIES, warnings=warnings)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from repv.checker.assumptions import conjuncts
 from repv.checker.outcome import Finding
 from repv.checker.product import Product
-from repv.domain import Domain, about_world
+from repv.domain import Domain, about_world, command_of, state_of
+from repv.domain.doubts import unchanging
 from repv.ltl import Automaton, Formula, Op, always, implies, next_, show
 
 
@@ -23,6 +24,15 @@ def never_triggered(formula: Formula, products: list[Product]) -> Iterator[Findi
         tests = [(Automaton(trigger, each.labeller.atoms), each.letters) for each in products]
         if not any(test.step(test.start, letter) for test, letters in tests for letter in letters):
             yield Finding(None, f"this pass says nothing: `{show(trigger)}` holds in no run")
+
+
+def never_changed(formula: Formula, domain: Domain) -> Iterator[Finding]:
+    """Only if the formula speaks of nothing else: a constant may well serve as a limit."""
+    atoms = [text for text in formula.atoms() if text != "done"]
+    names = sorted(set().union(*(state_of(text, domain) for text in atoms)))
+    doubts = list(unchanging(names, domain))
+    if len(doubts) == len(names) and not any(command_of(text, domain) for text in atoms):
+        yield from (Finding(None, f"this pass says nothing: {doubt}") for doubt in doubts)
 
 
 def missing_next(formula: Formula, domain: Domain) -> Iterator[Finding]:

@@ -88,6 +88,24 @@ def _validate_atom(text: str, domain: Domain) -> None:
     if text not in domain.propositions:
         _depends(text, domain)
         check_comparisons(text, domain)
+        _check_spelling(text, domain)
+
+
+def _check_spelling(text: str, domain: Domain) -> None:
+    """A string in place of a number, or that just misses a variable's value, would never match."""
+    call, arguments = command_of(text, domain) or (None, ())
+    for parameter, argument in zip(call.parameters if call else (), arguments, strict=False):
+        if isinstance(argument, str) and parameter.type in ("int", "float", "bool"):
+            message = f"`{text.partition('(')[0]}` takes no string as `{parameter.name}`"
+            raise InputError(message, hint="leave out the quotes")
+    for node in ast.walk(parse_expression(text)):
+        match node:
+            case ast.Compare(ast.Name(name), [ast.Eq() | ast.NotEq()], [ast.Constant(str(given))]):
+                values = constant_values(domain).get(name, [given])
+                if isinstance(values[0], bool):
+                    raise InputError(f"`{name}` is never a string", hint=f"write `{name}` alone")
+                if given not in values and (hint := did_you_mean(given, map(str, values), 0.8)):
+                    raise InputError(f'`{name}` is never "{given}"', hint=hint)
 
 
 def check_comparisons(text: str, domain: Domain) -> None:
@@ -124,3 +142,20 @@ def _check_comparable(subject: ast.expr, other: ast.expr, domain: Domain) -> Non
                 if len(values) == len(options.elts) and other.value not in values:
                     hint = did_you_mean(other.value, values) or f"it gives one of {one_of}"
                     raise InputError(f'`{name}` never gives "{other.value}"', hint=hint)
+
+
+@lru_cache(maxsize=256)
+def constant_values(domain: Domain) -> dict[str, list[object]]:
+    """All values of each variable that is only ever set to constants."""
+    values = {name: [each.start] for name, each in domain.state.items() if each.rate is None}
+    tables = [call.sets for call in domain.calls.values()]
+    tables += [table for stage in domain.stages for table in (stage.sets, stage.keeps)]
+    for name, text in (item for table in tables for item in table.items()):
+        try:
+            value = ast.literal_eval(parse_expression(text))
+        except (ValueError, TypeError):
+            values.pop(name, None)
+        else:
+            if value not in values.get(name, [value]):
+                values[name].append(value)
+    return {name: list(each) for name, each in values.items()}

@@ -1,18 +1,16 @@
 """What is valid in a domain, but would let a rule pass for the wrong reason."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from repv.domain.atoms import command_of, state_of
+from repv.domain.atoms import command_of, constant_values, state_of
 from repv.domain.expressions import parse_expression
 from repv.domain.model import Domain, is_bookkeeping
 
 
 def doubts_about(domain: Domain) -> Iterator[str]:
-    values = _values(domain)
-    for name, known in values.items():
-        if len(known) == 1 and not is_bookkeeping(name):
-            yield f"no command changes `{name}` and it has no rate, so it keeps its start"
+    values = constant_values(domain)
+    yield from unchanging(values, domain)
     for proposition in domain.propositions.values():
         for node in ast.walk(parse_expression(proposition.when)):
             match node:
@@ -30,17 +28,7 @@ def doubts_about(domain: Domain) -> Iterator[str]:
         yield "there is no `safe_command`, which `repv run` needs"
 
 
-def _values(domain: Domain) -> dict[str, list[object]]:
-    """All values of each variable that is only ever set to constants."""
-    values = {name: [each.start] for name, each in domain.state.items() if each.rate is None}
-    tables = [call.sets for call in domain.calls.values()]
-    tables += [table for stage in domain.stages for table in (stage.sets, stage.keeps)]
-    for name, text in (item for table in tables for item in table.items()):
-        try:
-            value = ast.literal_eval(parse_expression(text))
-        except (ValueError, TypeError):
-            values.pop(name, None)
-        else:
-            if value not in values.get(name, [value]):
-                values[name].append(value)
-    return {name: list(each) for name, each in values.items()}
+def unchanging(names: Iterable[str], domain: Domain) -> Iterator[str]:
+    for name in names:
+        if len(constant_values(domain).get(name, ())) == 1 and not is_bookkeeping(name):
+            yield f"no command changes `{name}` and it has no rate, so it keeps its start"
