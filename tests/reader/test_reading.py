@@ -95,6 +95,8 @@ def test_a_rule_is_read(robot, rule, spec):
         ("driving", "Keep the battery above 20 percent.", "battery"),
         ("drone", "Never carry more than 2 kg.", "2 kg"),
         (SKIFF, "Do not move when it is foggy.", "foggy"),
+        ("driving", "Never exceed half of 10 m/s.", "half of 10"),
+        ("drone", "Never fly higher than 3 storeys.", "3 storeys"),
     ],
 )
 def test_a_refusal_quotes_the_words_at_fault(robot, rule, quoted):

@@ -41,6 +41,19 @@ def number_in(text):
         ("half a dozen metres", "m", 6),
         ("a quarter of an hour's charge", "minutes", 15),
         ("the first minute", "s", 60),
+        ("30'", "m", 9.144),
+        ("5\u2019 3\u201d", "inch", 63),
+        ("2''", "mm", 50.8),
+        ("1 500 m", "km", 1.5),
+        ("1'000 ft", "m", 304.8),
+        ("300 K", "celsius", 26.85),
+        ("five more kilometres", "m", 5000),
+        ("1m20", "cm", 120),
+        ("1h30", "minutes", 90),
+        ("pi/4 rad/s", "degrees / s", 45),
+        ("3π/2 radians", "degrees", 270),
+        ("2 * pi rad", "degrees", 360),
+        ("half pi rad", "degrees", 90),
     ],
 )
 def test_a_measure_is_converted(text, unit, value):
@@ -90,7 +103,16 @@ def test_in_before_a_word_is_no_inch():
     assert not number_in("3 in the lab").unit
 
 
-NUMERALS = ["a", "half", "one", "1", "/", "-", "and", "of", "m", "point", "0", "½"]
+@pytest.mark.parametrize(("text", "value"), [("under 2k", 2000), ("within +/-90", 90)])
+def test_marks_beside_a_number(text, value):
+    assert number_in(text).value == value
+
+
+def test_a_closing_quote_is_no_unit():
+    assert number_in('go to "bay 2"').unit == number_in("to 'bay 2' and stop").unit == ()
+
+
+NUMERALS = ["pi", "'", "a", "half", "one", "1", "/", "-", "and", "of", "m", "point", "0", "½"]
 
 
 @settings(derandomize=True)

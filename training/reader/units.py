@@ -104,7 +104,7 @@ SPELLINGS = {
     "degC": "c, degc, celsius, centigrade, ° c, deg c, degrees c, degrees celsius, "
     "degree celsius, degrees centigrade, ℃",
     "degF": "f, degf, fahrenheit, ° f, deg f, degrees f, degrees fahrenheit, ℉",
-    "kelvin": "",
+    "kelvin": "k",
     "percent": "%, pct, per cent, percentage",
     "ppm": "parts per million",
     "lux": "lx",

@@ -25,12 +25,16 @@ class Senseless(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Assembly:
-    """`meanings` and `numbers` go by slot, as do the `copies` of a bound for other quantities."""
+    """`meanings` and `numbers` go by slot, as do the `copies` of a bound for other quantities.
+
+    The `results` are the commands that are judged by the state which they leave.
+    """
 
     meanings: Mapping[int, Formula]
     numbers: Mapping[int, Number]
     domain: Domain
     copies: Mapping[int, Sequence[Formula]] = field(default_factory=dict)
+    results: frozenset[str] = frozenset()
 
     def build(self, tree: Node | Leaf) -> Formula:
         if isinstance(tree, Leaf):
@@ -158,7 +162,8 @@ class Assembly:
         atoms = [text for other in others for text in other.atoms()]
         if "done" in atoms or any(map(self._commands, others)):
             return False
-        changed = {name for call in self._commands(ban) for name in self.domain.calls[call].sets}
+        calls = (self.domain.calls[name] for name in self._commands(ban) - self.results)
+        changed = {name for call in calls for name in call.sets}
         return any(about_world(t, self.domain) or changed & state_of(t, self.domain) for t in atoms)
 
     def _commands(self, formula: Formula) -> set[str]:

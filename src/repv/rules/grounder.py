@@ -33,8 +33,9 @@ from repv.rules.views import views
 from repv.rules.words import Word
 
 _BOTH_WAYS = re.compile(
-    r"(either|both|any|each) (way|direction|side|sense)|±|plus or minus|within .* of"
+    r"(either|both|any|each) (way|direction|side|sense)|±|\+ (/ )?-|plus or minus"
 )
+_PLAIN_SPEED = "current travel drive ground linear commanded robot vehicle"
 _FLOOR, _WORTH_MERGING = 0.008, 0.02
 # The network is too sure of itself with robots that it has not seen.
 _TEMPERATURE = 1.25
@@ -173,12 +174,19 @@ def _goes_both_ways(entry: Entry, words: list[Word], span: Span, domain: Domain)
     variable, phrase = domain.state.get(entry.name), words[slice(*span)]
     if variable is None or any(word.number and word.number.value <= 0 for word in phrase):
         return False
-    if _BOTH_WAYS.search(" ".join(word.form for word in phrase)):
+    said = " ".join(word.form for word in phrase)
+    if _BOTH_WAYS.search(said):
+        return True
+    if re.search("within .* of", said):
         return entry.signed or variable.rate is not None
     backwards = (
         spelling(" ".join(directions(variable.about)[-1])).senses & spelling("astern").senses
     )
-    return bool(backwards) and spelling("onward").senses.isdisjoint(spelling_of(words).senses)
+    # A speed that is called nothing else is either never negative, or negative in reverse.
+    called = stems(variable.about) - stems(f"{domain.about} {_PLAIN_SPEED}")
+    mere = bool(called) and called <= stems("speed velocity")
+    forwards = spelling("onward").senses & spelling_of(words).senses
+    return bool(backwards or mere) and not forwards
 
 
 def named_outright(words: Sequence[Word], domain: Domain) -> list[tuple[Span, frozenset[Entry]]]:

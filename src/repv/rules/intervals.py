@@ -17,9 +17,12 @@ def numbers_in(words: Sequence[Word]) -> tuple[Number, ...]:
     """The one most likely to be the phrase's bound comes first."""
     found = [word.number for word in words if word.number]
     if len(found) == 2:
-        outline = " ".join("#" if word.number else word.form for word in words)
-        found = _ends(found[0], found[1], outline) or found
+        found = _ends(found[0], found[1], outline_of(words)) or found
     return tuple(sorted(found, key=lambda number: (not number.sure, not number.unit)))
+
+
+def outline_of(words: Sequence[Word]) -> str:
+    return " ".join("#" if word.number else word.form for word in words)
 
 
 def _ends(first: Number, second: Number, outline: str) -> list[Number] | None:

@@ -16,7 +16,7 @@ from repv.domain import (
 from repv.ltl import Formula, Op, and_, atom, not_, or_
 from repv.rules.clues import OPPOSITE_SIGN
 from repv.rules.entries import OPEN, Entry, Shape, Subject
-from repv.rules.units import convert, is_standard, named, ratio
+from repv.rules.units import convert, named, ratio
 from repv.rules.words import Number
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
@@ -89,12 +89,6 @@ def amounts(numbers: tuple[Number, ...], entry: Entry) -> list[float] | None:
             break
         values.append(value)
     return values if values or not numbers else None
-
-
-def needs_unit(entry: Entry, numbers: tuple[Number, ...]) -> bool:
-    """Whether a number would have to be converted, and the domain does not say to what."""
-    unknown = entry.shape in (Shape.NUMBER, Shape.NUMBERED) and not entry.unit
-    return unknown and not all(is_standard(n.unit) for n in numbers if n.sure and n.value)
 
 
 @lru_cache(maxsize=256)

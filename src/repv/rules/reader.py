@@ -9,8 +9,7 @@ from repv.ltl import Formula
 from repv.rules.clues import spelling, spelling_of, stems
 from repv.rules.encoder import MAX_PIECES, to_text
 from repv.rules.entries import entries_of
-from repv.rules.intervals import numbers_in
-from repv.rules.literals import needs_unit
+from repv.rules.measures import unconvertible
 from repv.rules.phrases import Span
 from repv.rules.proofreading import correct, lost_clause, strange_words
 from repv.rules.reading import EVIDENCE, Reading, Readings
@@ -56,9 +55,8 @@ def read(text: str, domain: Domain) -> Readings:
     if not (spans and found.cuts[0].spans) and not _is_about_ending(words):
         return _refuse(text, nothing)
     for span, meaning in zip(spans, top.choice.meanings, strict=True):
-        if needs_unit(meaning.entry, numbers_in(words[slice(*span)])):
-            lack = f"`{meaning.entry.name}` has no known `unit` in {domain.name}"
-            return _refuse(text, f"cannot convert {_quote(text, words, span)}: {lack}")
+        if cause := unconvertible(words[slice(*span)], meaning.entry, domain):
+            return _refuse(text, f"cannot convert {_quote(text, words, span)}: {cause}")
     # The end of the plan is no phrase, however it is put: "when the show is over".
     if (lost := lost_clause(words, spans)) and "done" not in top.formula.atoms():
         return _refuse(text, f"could not make out {_quote(text, words, lost)}")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from repv.domain import Domain
 from repv.ltl import TRUE, Formula
+from repv.rules.adjacent import bounded, bounded_results, with_own_thresholds
 from repv.rules.assembly import Assembly, Senseless
 from repv.rules.composer import compose, lay_slots
 from repv.rules.conjoined import share_bounds
@@ -146,8 +147,10 @@ def _candidates(
             trees[slots] = compose(words, states, slots)
         numbers = {at: n for at, slot in enumerate(slots) if (n := words[slot.start].number)}
         counted, copies = share_bounds(words, cut.spans, meanings)
-        formulas = dict(enumerate(in_one_spelling(meanings, domain)))
-        assembly = Assembly(formulas, numbers, domain, copies)
+        places = bounded(words, cut.spans, meanings)
+        formulas = in_one_spelling(with_own_thresholds(meanings, places, domain), domain)
+        results = frozenset(bounded_results(meanings, places, domain))
+        assembly = Assembly(dict(enumerate(formulas)), numbers, domain, copies, results)
         overlooks = any(kin.isdisjoint(m.entry for m in meanings) for kin in named)
         for tree, fit in trees.get(slots, ()):
             if chance * fit < _RIVAL_CHOICE * best:

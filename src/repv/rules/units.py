@@ -62,7 +62,8 @@ def ratio() -> Unit:
 def is_standard(unit: Unit) -> bool:
     """Whether it is a percentage or a plain SI unit, as a quantity with no stated unit would be."""
     mass = named("kg")[0].dimension.index(1)  # the table counts in grams
-    return unit == named("%") or all(each.factor == 1000 ** each.dimension[mass] for each in unit)
+    plain = all(each.factor == 1000 ** each.dimension[mass] for each in unit)
+    return unit == named("%") or (plain and unit != named("kelvin"))
 
 
 def convert(value: float, source: Unit, target: Unit) -> float | None:

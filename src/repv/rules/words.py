@@ -1,22 +1,28 @@
 """Splits English into words, and reads its numbers, in digits or spelt out, with their units."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from repv.rules.units import Unit, convert, ratio, read_unit
+from repv.rules.units import Unit, convert, named, ratio, read_unit
 
 _PLAIN = str.maketrans("\u2018\u2019`\u201c\u201d\u2212\u2013\u2014º\u00b5\u03bc", "'''\"\"---°uu")
 _VULGAR = "¼½¾⅓⅔⅛"
-_DIGITS = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[.,]\d+)?(?:e-?\d\b)?|(?<![\w.])\.\d+"
+_GROUPED = r"[1-9]\d{0,2}(?:[,'_ \u00a0\u2009\u202f]\d{3})+(?!\d)(?:\.\d+)?"
+_DIGITS = rf"{_GROUPED}|\d+(?:[.,]\d+)?(?:e-?\d\b)?|(?<![\w.])\.\d+"
 _LETTER = rf"[^\W\d_²³{_VULGAR}]"
 _HUMP = r"(?<=[a-z]{2})[A-Z][a-z]"  # where a name in CamelCase starts its next word
 _TOKEN = re.compile(
-    rf"{_DIGITS}|{_LETTER}(?:(?!{_HUMP}){_LETTER})*\d*(?:'[A-Za-z]+)?|[<>!=]=|->|[^\s_]"
+    rf"{_DIGITS}|{_LETTER}(?:(?!{_HUMP}){_LETTER})*\d*(?:'[A-Za-z]+)?|[<>!=]=|->|(?<=\d)''|[^\s_]"
 )
 _SYMBOLS = {"<=": "at most", "≤": "at most", ">=": "at least", "≥": "at least", "&": "and"}
 _SYMBOLS["‥"] = "to"
+_MARKS = {"'": "feet", "\u2032": "feet", "''": "inches", '"': "inches", "\u2033": "inches"}
+_MARKS["k"] = "thousand"
+_PI = ("pi", "π")
+_JOINED = {"m": 100, "h": 60}  # as in 1m20 and 1h30
 _INTERVAL = re.compile(r"\[( *-?[\d.]+ *),( *-?[\d.]+ *)\]")
 
 
@@ -65,7 +71,7 @@ class Word:
 def split(text: str) -> list[Word]:
     # No replacement changes the length, so the words keep their places.
     matches = list(_TOKEN.finditer(_INTERVAL.sub(r" \1‥\2 ", text.translate(_PLAIN))))
-    tokens = [_without_ending(match[0].lower()) for match in matches]
+    tokens = [_suffix(match) or _without_ending(match[0].lower()) for match in matches]
     words: list[Word] = []
     at = unit_end = 0
     while at < len(tokens):
@@ -83,6 +89,15 @@ def split(text: str) -> list[Word]:
     return _with_implied_units(words, tokens)
 
 
+def _suffix(match: re.Match[str]) -> str | None:
+    """The word for a mark on a number, as in 2k or 5' 3", unless it closes a quotation."""
+    if match[0] not in _MARKS:
+        return None
+    before = match.string[: match.start()]
+    opened = match[0] != "k" and re.search(rf"(?<!\w){match[0]}[^{match[0]}]*$", before)
+    return _MARKS[match[0]] if before[-1:].isnumeric() and not opened else None
+
+
 def _without_ending(token: str) -> str:
     """The number or the unit in "twenty's plenty" and "an hour's charge"."""
     bare = token.removesuffix("'s")
@@ -91,7 +106,7 @@ def _without_ending(token: str) -> str:
 
 def _with_implied_units(words: list[Word], tokens: list[str]) -> list[Word]:
     """As in "speed limit (km/h): 35", and in "5 mph in reverse and 20 forwards"."""
-    bare = [word.number and not word.number.unit for word in words]
+    bare = [word.number and not (word.number.unit or word.number.implied) for word in words]
     if not any(bare):
         return words
     apart = (read_unit(tokens, at + 1)[0] for at, token in enumerate(tokens) if token in _UNIT_CUES)
@@ -116,14 +131,14 @@ def _is_minus(matches: Sequence[re.Match[str]], at: int) -> bool:
     if sign[0] != "-":
         return sign[0].lower() in ("minus", "negative") and matches[at - 1][0].lower() != "or"
     touches_next = at + 1 < len(matches) and matches[at + 1].start() == sign.end()
-    return touches_next and not sign.string[: sign.start()][-1:].isalnum()
+    return touches_next and not re.search(r"([^\W_]|\+/?)$", sign.string[: sign.start()])
 
 
 def _quantity(tokens: list[str], at: int) -> tuple[Number, int, int] | None:
     """The number that starts here, the index after it, and the index after its unit."""
     token = "".join(tokens[at : at + 1])
     one = token in _ONE_OF or (token == "first" and tokens[at + 1 : at + 2] in _FIRSTS)
-    found = _number(tokens, at) or ((1.0, at + 1) if one else None)
+    found = _with_pi(tokens, at) or _number(tokens, at) or ((1.0, at + 1) if one else None)
     if found is None:
         count = _TIMES.get(token) or _ORDINALS.get(token)
         sure = token in ("twice", "thrice")
@@ -134,8 +149,13 @@ def _quantity(tokens: list[str], at: int) -> tuple[Number, int, int] | None:
         end = again[1] + 1 if repeats else end  # "twelve (12) miles"
     if tokens[end : end + 1] == ["k"] and read_unit(tokens, end + 1)[0]:
         value, end = value * 1000, end + 1
-    link = "".join(tokens[end : end + 1]) in ("-", "of", "full", "whole")
+    if joined := re.fullmatch(r"([mh])(\d\d)", "".join(tokens[end : end + 1])):
+        value += int(joined[2]) / _JOINED[joined[1]]
+        return Number(value, named(joined[1])), end + 1, end + 1
+    link = "".join(tokens[end : end + 1]) in ("-", "of", "full", "whole", "more")
     unit, after = read_unit(tokens, end + link)
+    if not unit and not set(_PI).isdisjoint(tokens[at:end]):
+        return Number(value, implied=named("rad") + read_unit(["rad", "/", "s"], 0)[0]), end, end
     if not unit:
         if end == at + 1 and token in _ONE_OF:
             return None
@@ -149,6 +169,19 @@ def _quantity(tokens: list[str], at: int) -> tuple[Number, int, int] | None:
         if extra is not None and extra < 1:
             value, after = value + extra, small[1]
     return Number(value, unit, sure=" ".join(tokens[at:end]) not in _ONE_OF), end, after
+
+
+def _with_pi(tokens: list[str], at: int) -> tuple[float, int] | None:
+    """Such as π, 2*pi, 3π/4, "half pi" and "pi over six"."""
+    if set(_PI).isdisjoint(tokens[at : at + 5]):
+        return None
+    value, end = _number(tokens, at) or (1, at)
+    end += end > at and "".join(tokens[end : end + 1]) in ("*", "\u00d7", "·", "times")
+    if "".join(tokens[end : end + 1]) not in _PI or tokens[at - 1 : at] == ["raspberry"]:
+        return None
+    divided = "".join(tokens[end + 1 : end + 2]) in ("/", "over", "by")
+    divisor, after = (divided and _number(tokens, end + 2)) or (1, end + 1)
+    return (value * math.pi / divisor, after) if divisor else None
 
 
 def _number(tokens: list[str], at: int) -> tuple[float, int] | None:
@@ -170,8 +203,8 @@ def _digits(tokens: list[str], at: int) -> tuple[float, int] | None:
     token = "".join(tokens[at : at + 1])
     if not re.fullmatch(_DIGITS, token):
         return None
-    grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", token)
-    value = float(token.replace(",", "" if grouped else "."))
+    grouped = re.fullmatch(_GROUPED, token)
+    value = float(re.sub(r"[^\d.]", "", token) if grouped else token.replace(",", "."))
     multiple = _MULTIPLES.get("".join(tokens[at + 1 : at + 2]))
     return (value * multiple, at + 2) if multiple else (value, at + 1)
 
