@@ -1,14 +1,18 @@
 """From the marks of a training rule to its tree, and from that back to a formula."""
 
+from itertools import islice
+
 import pytest
 
 from repv.checker import satisfiable
 from repv.domain import load_domain, parse_spec
 from repv.ltl import iff, not_
 from repv.rules.assembly import Assembly
+from repv.rules.implication import means_same
 from repv.rules.sense import ABSURD, amended, plausibility
 from repv.rules.tree import Act, Draft, Leaf, Node, Use
 from training.reader.corpus import parse_line
+from training.reader.routes import write_routes
 from training.reader.shapes import actions, shape
 
 LINES = [
@@ -104,6 +108,14 @@ LAB, OFFICE = 'room == "lab"', 'room == "office"'
 def test_a_list_is_taken_apart_where_its_members_differ_in_time(robot, line, spec):
     domain = load_domain(robot)
     assert not satisfiable(not_(iff(assembled(robot, line), parse_spec(spec, domain))), domain)
+
+
+def test_the_tree_gives_back_each_route_of_the_grammar():
+    for rule in islice(write_routes(seed=1), 300):
+        assert not set("<{}|") & set(rule.text)
+        built = assembled(rule.robot, rule.line)
+        if len(set(rule.meanings)) < 4:  # longer ones take long to compare
+            assert means_same(built, rule.formulas[0], load_domain(rule.robot)), rule.line
 
 
 def test_two_rooms_joined_by_and_are_alternatives():

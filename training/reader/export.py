@@ -4,6 +4,7 @@ import json
 import tempfile
 import warnings
 from collections import defaultdict
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,9 @@ from repv.rules.proofreading import WORD_COUNTS
 from repv.rules.views import SMALL, VIEWS
 from training.reader.corpus import Marked
 from training.reader.networks import BASE_MODEL
+from training.reader.routes import write_routes
+
+_COUNTED_ROUTES = 2000  # enough for their words to be known, and too few to swamp the others
 
 
 def write_pieces() -> None:
@@ -127,9 +131,10 @@ def _fuse(source: Path, target: Path) -> None:
 
 def write_word_counts(corpus: list[Marked]) -> None:
     counts: dict[str, list[int]] = defaultdict(lambda: [0, 0])
-    for rule in corpus:
+    written = (rule for rule in corpus if not rule.filled)
+    for rule in chain(written, islice(write_routes(), _COUNTED_ROUTES)):
         inside = {at for span in rule.spans for at in range(*span)}
-        for at, word in enumerate(rule.words if not rule.filled else []):
+        for at, word in enumerate(rule.words):
             counts[word.form][0] += 1
             counts[word.form][1] += at not in inside
     # The rarest include the writers' own slips.

@@ -16,6 +16,7 @@ from repv.rules.tree import Draft
 from training.reader.corpus import Marked
 from training.reader.fitting import fit
 from training.reader.networks import NEVER, Composer, Marker, Parser, packed
+from training.reader.routes import write_routes
 from training.reader.shapes import Shaped, Unfit, actions, shape
 from training.reader.variations import Varier, recut
 
@@ -74,7 +75,7 @@ def train_parser(networks: nn.ModuleDict, corpus: list[Marked], steps: int, seed
         if rule.formulas is not None and rule.spans + rule.formulas:
             with suppress(Unfit):
                 rules.append(shape(rule))
-    varier = Varier(rules, random.Random(seed))
+    varier = Varier(rules, map(shape, write_routes(seed)), random.Random(seed))
 
     def losses() -> dict[str, Tensor]:
         tagged = [varier.draw() for _ in range(RULES)]

@@ -28,6 +28,7 @@ ENDINGS += [", it's dangerous.", ". This is mandatory.", ", because it is unsafe
 _CONDITIONS = {"if", "when", "while", "whenever", "unless", "until", "once", "provided"}
 _TOWARDS = {"for", "to", "at", "near", "around", "of", "into", "past", "through"}
 _DENIALS = {"no", "not", "without"}
+_ROUTES = 0.24  # the share of rules that come from the grammar
 _ROBOT = {Mark.BOUND: Mark.STATE, Mark.STRING: Mark.STATE}
 
 
@@ -149,9 +150,9 @@ def recut(rule: Shaped, rng: random.Random) -> Shaped:
 
 
 class Varier:
-    def __init__(self, rules: list[Shaped], rng: random.Random) -> None:
+    def __init__(self, rules: list[Shaped], routes: Iterator[Shaped], rng: random.Random) -> None:
         self.rng = rng
-        self.rules = rules
+        self.rules, self.routes = rules, routes
         self.donors = defaultdict(list)
         self.foreign = []
         for rule in map(loosen, rules):
@@ -172,6 +173,8 @@ class Varier:
         count = rng.choices([1, 2, 3], [87, 12, 1])[0]
         pool = self.short if count > 1 else self.rules
         rule, *others = (self._refill(rng.choice(pool)) for _ in range(count))
+        if rng.random() < _ROUTES:
+            rule, others = self._refill(next(self.routes), 0.08), others[: rng.random() < 0.3]
         for other in others:
             rule = self._join(rule, other)
         if rng.random() < 0.06:
@@ -187,14 +190,14 @@ class Varier:
                 part.words = [replace(w, form=w.form.replace("n't", "nt")) for w in part.words]
         return rule
 
-    def _refill(self, written: Shaped) -> Loose:
+    def _refill(self, written: Shaped, share: float = 0.25) -> Loose:
         rng, rule = self.rng, loosen(written)
-        settings = list(_settings(rule))
+        settings = [(part, key) for part, key in _settings(rule) if key in self.donors]
         if skipped := [x.slot for x in leaves(rule.tree or Node(Act.RULE)) if x.use == Use.SKIP]:
             self._rename(rule, skipped, dict(settings))
             return rule
         for part, key in settings:
-            if rng.random() < 0.25 and part.mark is not Mark.QUANTITY:
+            if rng.random() < share and part.mark is not Mark.QUANTITY:
                 donor = rng.choice(self.donors[key])
                 part.words, part.mark = donor.words, donor.mark
         if rule.tree and 0 < len(settings) <= 3 and rng.random() < 0.15:
