@@ -15,6 +15,7 @@ JOINTS = [*[".", ", and"] * 4, ";", ";", "and", ". Also,", ", but", "; and", ". 
 JOINTS += [". In addition,", ", plus", ". Furthermore,", ". Oh, and", ". Second,"]
 OPENINGS = ["Please", "Rule:", "Remember:", "For safety,", "Robot,", "Important:", "ok so", "Hey,"]
 OPENINGS += ["Note that", "Whatever happens,", "Safety rule 3:", "Look,", "As a rule,", "R12."]
+OPENINGS += ["1.", "2)", "7.", "4.2"]
 ENDINGS = [
     ", please.",
     ", okay?",
