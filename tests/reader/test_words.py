@@ -7,6 +7,8 @@ from repv.rules.descriptions import directions, mentioned, unit_of
 from repv.rules.entries import entries_of
 from repv.rules.intervals import numbers_in
 from repv.rules.literals import amounts
+from repv.rules.strings import full_names
+from repv.rules.typography import plainly
 from repv.rules.units import convert, read_unit
 from repv.rules.words import split
 
@@ -48,6 +50,21 @@ def number_in(text):
         ("1'000 ft", "m", 304.8),
         ("300 K", "celsius", 26.85),
         ("five more kilometres", "m", 5000),
+        ("**20** km/h", "m / s", 5.5555556),
+        ("3 `ft`", "inch", 36),
+        ("10 m.p.h.", "m / s", 4.4704),
+        ("3 ft./s", "m / s", 0.9144),
+        ("32 deg. F", "kelvin", 273.15),
+        ("18 degrees below zero", "celsius", -18),
+        ("\u201115 °C", "celsius", -15),
+        ("1:30 min", "s", 90),
+        ("1 minute 30", "s", 90),
+        ("5 foot 6 high", "inch", 66),
+        ("4 in when moving", "mm", 101.6),
+        ("500 mW", "w", 0.5),
+        ("2 MW", "kw", 2000),
+        ("500 µs", "s", 0.0005),
+        ("3 or more seconds", "ms", 3000),
         ("1m20", "cm", 120),
         ("1h30", "minutes", 90),
         ("pi/4 rad/s", "degrees / s", 45),
@@ -103,7 +120,9 @@ def test_in_before_a_word_is_no_inch():
     assert not number_in("3 in the lab").unit
 
 
-@pytest.mark.parametrize(("text", "value"), [("under 2k", 2000), ("within +/-90", 90)])
+@pytest.mark.parametrize(
+    ("text", "value"), [("under 2k", 2000), ("within +/-90", 90), ("over-39", 39)]
+)
 def test_marks_beside_a_number(text, value):
     assert number_in(text).value == value
 
@@ -120,6 +139,12 @@ NUMERALS = ["pi", "'", "a", "half", "one", "1", "/", "-", "and", "of", "m", "poi
 def test_words_are_in_order_and_never_overlap(text):
     edges = [edge for word in split(text) for edge in (word.start, word.end)]
     assert edges == sorted(edges)
+
+
+@settings(derandomize=True)
+@given(st.text("*`[]$'\"-., 12m.ph"))
+def test_typesetting_is_taken_out_in_place(text):
+    assert len(plainly(text)) == len(text)
 
 
 def test_a_description_gives_its_unit():
@@ -149,6 +174,21 @@ def test_a_unit_may_be_a_multiple_of_another(declared, about, one):
 @pytest.mark.parametrize("about", ["a", "Position on axis C", "Water depth under the feet"])
 def test_a_word_that_only_looks_like_a_unit_is_none(about):
     assert unit_of(None, "x", about) == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "listed", "meant"),
+    [
+        ("to lab 2.", "lab", "lab 2"),
+        ("to lab B", "lab", "lab B"),
+        ("to Bob\u2019s office", "office", "Bob's office"),
+        ("shelf B1", "B12", "B1"),
+        ("to the lab 2 times", "lab", "lab"),
+        ("to bay 1", "bay_1", "bay_1"),
+    ],
+)
+def test_a_name_does_not_snap_to_a_listed_one(text, listed, meant):
+    assert full_names(text, split(text), listed)[0][0] == (meant,)
 
 
 def test_a_description_gives_its_strings():

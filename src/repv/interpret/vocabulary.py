@@ -17,7 +17,8 @@ from repv.interpret.stances import (
 from repv.ltl import Formula
 from repv.rules.clues import spelling, stem, stems
 from repv.rules.entries import Entry, Subject, entries_of, roots
-from repv.rules.words import Number, split
+from repv.rules.numerals import Number
+from repv.rules.words import split
 
 
 class Vocabulary:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from repv.domain import Domain, parse_expression, state_of
+from repv.domain import Domain, parse_expression
 from repv.ltl import Op
-from repv.rules.entries import Shape, Subject
+from repv.rules.entries import Shape, Subject, roots
 from repv.rules.grounder import Meaning
 from repv.rules.literals import Mark, comparison
 from repv.rules.phrases import Span
@@ -17,14 +17,14 @@ _LINKS = frozenset({"is", "are", "that", "which", "at", "to", "a", "an", "the", 
 
 
 def bounded(words: Sequence[Word], spans: Sequence[Span], meanings: Sequence[Meaning]) -> list[int]:
-    """The phrases after which a bound stands, with no "when" or "and" between them."""
-    return [
-        at
-        for at, (left, right) in enumerate(pairwise(spans))
-        if meanings[at + 1].entry.shape is Shape.NUMBER
-        and any(word.number for word in words[slice(*right)])
-        and _LINKS.issuperset(word.form for word in words[left[1] : right[0]])
-    ]
+    """The phrases after which a bound or a goal stands, with no "when" or "and" between them."""
+    places = []
+    for at, (left, right) in enumerate(pairwise(spans)):
+        after, gap = meanings[at + 1], {word.form for word in words[left[1] : right[0]]}
+        number = after.entry.shape is Shape.NUMBER and any(w.number for w in words[slice(*right)])
+        goal = after.mark is Mark.STRING and "to" in {words[left[1] - 1].form, *gap}
+        places += [at] * ((number or goal) and gap <= _LINKS)
+    return places
 
 
 def with_own_thresholds(
@@ -47,8 +47,8 @@ def bounded_results(
     """The commands whose result is bounded: "fill above 5 l" is about the level afterwards."""
     for at in places:
         command, bound = meanings[at : at + 2]
-        if command.entry.subject is Subject.COMMAND and bound.mark is Mark.BOUND:
+        if command.entry.subject is Subject.COMMAND and bound.entry.subject is Subject.STATE:
             call = domain.by_short_name[command.entry.name]
-            for name in call.sets.keys() & state_of(bound.entry.term, domain):
+            for name in call.sets.keys() & roots(bound.entry, domain):
                 if not isinstance(parse_expression(call.sets[name]), ast.Constant):
                     yield call.name

@@ -8,9 +8,9 @@ from repv import ltl
 from repv.domain import Domain, about_world, command_of, state_of
 from repv.ltl import Formula, Op, Window
 from repv.rules.literals import comparison, effect, negate, nothing_like
+from repv.rules.numerals import Number
 from repv.rules.tree import COUNTED, OFFSETS, TIMED, Act, Leaf, Node, Use
 from repv.rules.units import seconds
-from repv.rules.words import Number
 
 MAX_COUNT = 20
 _DONE = ltl.atom("done")

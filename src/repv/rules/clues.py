@@ -119,6 +119,8 @@ _WORDINGS = {
     ">": rf"(?<!\w)({_MORE})(?!\w)",
 }
 _DENIAL = re.compile(r"\b(no|not|never|nothing|nobody|cannot|without|dont|neither|\w+n't)\b")
+_OUTSIDE = re.compile(r"\b(outside|out of|leav(e|es|ing)|exits?|other than|except|anything but)\b")
+_INSIDE = re.compile(r"\b(between|(within|inside|in the range|in the band)(?! .*\b(of|from) \d))\b")
 OPPOSITE_SIGN = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
@@ -129,3 +131,13 @@ def comparator(phrase: Sequence[Word]) -> str | None:
         if found := re.search(pattern, text):
             return OPPOSITE_SIGN[sign] if _DENIAL.search(text[: found.end()]) else sign
     return None
+
+
+def side_of_range(phrase: Sequence[Word]) -> str | None:
+    """Whether the wording means what is "between" the phrase's two numbers, or "outside"."""
+    text = " ".join(word.form for word in phrase)
+    found = _OUTSIDE.search(text) or _INSIDE.search(text)
+    if not found:
+        return None
+    outside = (found.re is _OUTSIDE) != bool(_DENIAL.search(text[: found.start()]))
+    return "outside" if outside else "between"

@@ -19,6 +19,9 @@ _DIRECTIONS = {"left": "right", "up": "down", "north": "south", "east": "west", 
 _DIRECTIONS |= {"forward": "backward", "port": "starboard", "clockwise": "counter-clockwise"}
 _DIRECTIONS |= {other: one for one, other in _DIRECTIONS.items()} | {"anticlockwise": "clockwise"}
 _DIRECTION = re.compile(rf"(?<![\w-])({'|'.join(_DIRECTIONS)})(?=(?:ward)?s?\b)")
+_SCALE = re.compile(
+    r"(?<![\d.])(?:0|-1)(?:\.0)?(?: ?\([^)]*\))? ?(?:to|-|\u2013|\.\.|and) ?(\d+(?:\.0)?)(?!\.?\d)"
+)
 _FACTORS = {"ten": 10, "hundred": 100, "thousand": 1e3, "million": 1e6}
 _FACTORS |= {f"{name}th": 1 / factor for name, factor in _FACTORS.items()}
 _MULTIPLE = re.compile(
@@ -58,7 +61,8 @@ def _is_plainly_unit(words: list[str], at: int) -> bool:
     before = "".join(words[at - 1 : at])
     if before in ("the", "its") or before.endswith("'s"):
         return words[at].endswith("s") and words[at + 1 : at + 2] == ["of"]  # "the litres of fuel"
-    if len(words[at]) == 1 and words[at].isalpha() and not before[:1].isdigit():
+    letter = len(words[at]) == 1 and words[at].isalpha()
+    if (letter or words[at] in ("us", "uv")) and not before[:1].isdigit():
         return False
     return words[at].endswith(("s", "%", "percent")) or words[at + 1 :] in ([], ["."])
 
@@ -86,6 +90,14 @@ def without(about: str, values: list[str]) -> str:
     """The description up to where it starts to list these strings."""
     items, start = _list_in(about)
     return about[:start] if start > 3 and any(x.strip("'\"`") in values for x in items) else about
+
+
+def full_scale(text: str) -> float | None:
+    """The top of a scale that a description gives, as in "0 to 1" and "(0-255)"."""
+    if re.search(r"\b(ratio|fraction)$|\bfraction of\b", text.lower()):
+        return 1
+    found = _SCALE.search(text)
+    return float(found[1]) if found else None
 
 
 def is_signed(about: str) -> bool:

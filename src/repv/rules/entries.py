@@ -2,6 +2,7 @@
 
 import ast
 import json
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,7 +21,7 @@ from repv.domain import (
     state_of,
 )
 from repv.rules.clues import stems
-from repv.rules.descriptions import directions, is_signed, mentioned, unit_of, without
+from repv.rules.descriptions import directions, full_scale, is_signed, mentioned, unit_of, without
 from repv.rules.units import Unit, ratio
 
 OPEN = "{}"
@@ -57,13 +58,18 @@ class Entry:
     side: int = 0
     # A command that only passes its argument on to the state. Rules mostly mean that state.
     setter: bool = False
+    # The least and the greatest value, as far as the domain says.
+    low: float = -math.inf
+    top: float = math.inf
 
     @property
     def text(self) -> str:
         return f"{self.name} {self.value}: {self.about}"
 
     def filled(self, value: str) -> str:
-        return self.term.replace(OPEN, json.dumps(value, ensure_ascii=False))
+        """The term with this string, in the place of its own if it has one."""
+        old, new = (json.dumps(x, ensure_ascii=False) for x in (self.value, value or self.value))
+        return self.term.replace(old if self.value else OPEN, new)
 
 
 @lru_cache(maxsize=256)
@@ -128,7 +134,9 @@ def _state_entries(domain: Domain, values: dict[str, list[str]]) -> Iterator[Ent
         elif isinstance(variable.start, int | float):
             unit = unit_of(variable.unit, name, entry.about) or _unit_when_set(name, domain)
             signed = is_signed(entry.about)
-            yield replace(entry, shape=Shape.NUMBER, unit=unit, signed=signed)
+            scale = full_scale(variable.unit or "") or full_scale(entry.about)
+            top = _top_when_set(name, domain) or scale
+            yield replace(entry, shape=Shape.NUMBER, unit=unit, signed=signed, top=top or math.inf)
         else:
             yield from _with_strings(replace(entry, term=f"{name} == {OPEN}"), values[name])
 
@@ -140,6 +148,12 @@ def _unit_when_set(name: str, domain: Domain) -> Unit:
         if given == [call.sets.get(name)] and (unit := unit_of(None, given[0], call.about)):
             return unit
     return ()
+
+
+def _top_when_set(name: str, domain: Domain) -> float | None:
+    """The most that commands allow for the arguments which become the variable's value."""
+    given = ((call.sets.get(name), p) for call in domain.calls.values() for p in call.parameters)
+    return max((p.range[1] for value, p in given if value == p.name and p.range), default=None)
 
 
 def _call_entries(
@@ -165,7 +179,8 @@ def _call_entries(
                 ratio() if call.range == (0, 1) else ()
             )
             signed = call.range[0] < 0 if call.range else is_signed(entry.about)
-            entry = replace(entry, shape=Shape.NUMBER, unit=unit, signed=signed)
+            low, top = call.range or (entry.low, entry.top)
+            entry = replace(entry, shape=Shape.NUMBER, unit=unit, signed=signed, low=low, top=top)
         elif _is_text(call.result_type) and not needed:
             named = _with_strings(replace(entry, term=f"{name}() == {OPEN}"), values[name])
             yield from (e for e in named if e.value or not call.one_of)

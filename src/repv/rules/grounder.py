@@ -10,7 +10,15 @@ import numpy as np
 
 from repv.domain import Domain
 from repv.ltl import Formula, and_, or_
-from repv.rules.clues import COMPARATORS, comparator, spelling, spelling_of, stem, stems
+from repv.rules.clues import (
+    COMPARATORS,
+    comparator,
+    side_of_range,
+    spelling,
+    spelling_of,
+    stem,
+    stems,
+)
 from repv.rules.descriptions import directions
 from repv.rules.encoder import Array, Text, encode, log_softmax, run, to_text
 from repv.rules.entries import OPEN, Entry, Shape, entries_of, roots
@@ -18,6 +26,7 @@ from repv.rules.intervals import numbers_in
 from repv.rules.lexicon import Lexicon
 from repv.rules.literals import (
     FORMS,
+    RANGES,
     Form,
     Mark,
     Measure,
@@ -28,7 +37,8 @@ from repv.rules.literals import (
 from repv.rules.phrases import Span
 from repv.rules.proofreading import strange_words
 from repv.rules.sense import equivalent
-from repv.rules.strings import copy_strings
+from repv.rules.strings import copy_strings, full_names
+from repv.rules.units import convert, named
 from repv.rules.views import views
 from repv.rules.words import Word
 
@@ -99,6 +109,8 @@ def ground(
             strings: list[tuple[tuple[str, ...], float]] = [(("",), 1.0)]
             if OPEN in entry.term and entry.shape is not Shape.NUMBERED:
                 strings = copy_strings(text, words, edge[rule.starts[:-1]], entry)
+            elif entry.value:
+                strings = full_names(text, words[slice(*span)], entry.value)
             for spellings, share in strings:
                 formula, mark = _meaning(entry, form, spellings, words, span, domain)
                 meanings.append(Meaning(formula, mark, entry, share * chance, facts[row]))
@@ -160,6 +172,8 @@ def _meaning(
     plain = form.test in COMPARATORS and form.measure is Measure.PLAIN
     if plain and _goes_both_ways(entry, words, span, domain):
         form = replace(form, measure=Measure.MAGNITUDE)
+    if form.test in RANGES and (side := side_of_range(phrase)):
+        form = replace(form, test=side)
     options = (literal(entry, form, numbers_in(phrase), string) for string in strings)
     formula = (or_ if form.positive else and_)(*options)
     # A command is over in a moment, so "while seated" speaks of the state that it leaves.
@@ -176,6 +190,8 @@ def _goes_both_ways(entry: Entry, words: list[Word], span: Span, domain: Domain)
         return False
     said = " ".join(word.form for word in phrase)
     if _BOTH_WAYS.search(said):
+        return True
+    if "within" in said and convert(1, entry.unit, named("rad")):
         return True
     if re.search("within .* of", said):
         return entry.signed or variable.rate is not None

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from repv.rules.numerals import Number
 from repv.rules.units import convert, named
-from repv.rules.words import Number, Word
+from repv.rules.words import Word
 
-_ENDS = re.compile(r"# (to|-|and) #|between # .*and #")
+_ENDS = re.compile(r"# (to|-|and) #|between # .*and #|from # .*to #")
 _CHAIN = re.compile(r"# (?:\S+ ){0,3}(<|at most) .*(<|at most) #")
 _SPREAD_AFTER = re.compile(r"# .*(±|\+ (/ )?-|plus or minus|give or take) #")
 _SPREAD_BEFORE = re.compile(r"(within|than) (± )?# .*(of|from) #")
@@ -34,7 +35,8 @@ def _ends(first: Number, second: Number, outline: str) -> list[Number] | None:
         signs = zip((first, second), chain.groups(), strict=True)
         return [replace(end, of_range=True, excluded=sign == "<") for end, sign in signs]
     if _ENDS.search(outline):
-        return [replace(end, of_range=True) for end in (first, second)]
+        strict = bool(re.search("strictly|exclusive", outline))
+        return [replace(end, of_range=True, excluded=strict) for end in (first, second)]
     return None
 
 

@@ -9,9 +9,10 @@ from repv.rules.encoder import Array, to_text
 from repv.rules.entries import Entry, Shape, Subject
 from repv.rules.intervals import numbers_in
 from repv.rules.literals import allowed_forms
+from repv.rules.numerals import Number
 from repv.rules.phrases import Span
 from repv.rules.shelf import Likeness, Shelf
-from repv.rules.words import Number, Word, split
+from repv.rules.words import Word, split
 
 CLUES = 49
 KINDS = 14  # the last clues, which are about the entry alone

@@ -1,6 +1,7 @@
 """The ways in which a phrase can use an entry of the domain, and the formula for each."""
 
 import ast
+import math
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
@@ -16,11 +17,12 @@ from repv.domain import (
 from repv.ltl import Formula, Op, and_, atom, not_, or_
 from repv.rules.clues import OPPOSITE_SIGN
 from repv.rules.entries import OPEN, Entry, Shape, Subject
-from repv.rules.units import convert, named, ratio
-from repv.rules.words import Number
+from repv.rules.numerals import Number
+from repv.rules.units import Unit, convert, named, ratio
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 _SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
+_WHOLES = (1, 255, 1023, 4095, 65535)
 _atom = lru_cache(maxsize=1024)(atom)
 
 
@@ -85,10 +87,21 @@ def amounts(numbers: tuple[Number, ...], entry: Entry) -> list[float] | None:
         if not unit and convert(1, number.implied, entry.unit) is not None:
             unit = number.implied
         value = convert(number.value, unit, entry.unit) if unit and entry.unit else number.value
+        if share := _share_of_scale(number, unit, entry):
+            value = round(share * entry.top, 10)
         if value is None:
             break
         values.append(value)
     return values if values or not numbers else None
+
+
+def _share_of_scale(number: Number, unit: Unit, entry: Entry) -> float | None:
+    """Where the number is a share of the whole: "half full", or 50% of a level from 0 to 255."""
+    if number.fraction and not unit and number.value < 1 < entry.top < math.inf:
+        return number.value
+    percent = unit == named("%") and not entry.unit and entry.top in _WHOLES
+    bare = not unit and entry.top == 1 and 10 <= number.value <= 100 and entry.unit in ((), ratio())
+    return number.value / 100 if percent or bare else None
 
 
 @lru_cache(maxsize=256)

@@ -1,12 +1,14 @@
 """Finds the phrases of a rule: the stretches of words that each name a condition or an action."""
 
 import math
+import re
 from collections.abc import Sequence
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, pairwise
 from typing import NamedTuple, TypeVar
 
 from repv.rules.clues import stems
 from repv.rules.encoder import Array, embed, pack, run, to_text
+from repv.rules.intervals import outline_of
 from repv.rules.words import Word
 
 # The tagger scores each word as outside, alone, first, inside or last.
@@ -51,12 +53,22 @@ def find_phrases(words: Sequence[Word]) -> Tagged:
     total = sum(math.exp(score - closed[0][0]) for score, _ in closed)
     alike: dict[tuple[tuple[int, ...], ...], Cut] = {}
     matters = [bool(word.number or stems(word.form)) for word in words]
-    for score, spans in closed:
+    for score, found in closed:
+        spans = _with_whole_ranges(found, words)
         # Cuts that differ only in where they put "the" or "is" count as one.
         key = tuple(tuple(at for at in range(*span) if matters[at]) for span in spans)
         first = alike.get(key, Cut(spans, 0))
         alike[key] = Cut(first.spans, first.chance + math.exp(score - closed[0][0]) / total)
     return Tagged(sorted(alike.values(), key=lambda cut: -cut.chance), states, table)
+
+
+def _with_whole_ranges(spans: tuple[Span, ...], words: Sequence[Word]) -> tuple[Span, ...]:
+    """The ends of "between 1 m and 2 m" are one phrase, and no two bounds."""
+    for at, ((start, gap), (after, end)) in enumerate(pairwise(spans)):
+        joined = after == gap + 1 and words[gap].form == "and" and words[after].number
+        if joined and re.search(r"between #[^#]*$", outline_of(words[max(start - 1, 0) : gap])):
+            return (*spans[:at], (start, end), *_with_whole_ranges(spans[at + 2 :], words))
+    return spans
 
 
 def _likeliest(paths: list[_Path]) -> list[_Path]:

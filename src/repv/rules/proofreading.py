@@ -39,7 +39,7 @@ def correct(words: Sequence[Word], domain: Domain) -> list[Word]:
     mended = []
     for word in words:
         form = word.form
-        if len(form) > 3 and form.isalpha() and form not in own and not _is_word(form):
+        if len(form) > 3 and form.isalpha() and form not in own and not is_word(form):
             near = [other for other in _slips(form) if len(other) > 4 and other + "s" != form]
             near = [other for other in near if other in own or counts.get(other, [0])[0] > _COMMON]
             form = max(near, key=lambda other: (other in own, counts.get(other, [0])), default=form)
@@ -47,7 +47,7 @@ def correct(words: Sequence[Word], domain: Domain) -> list[Word]:
     return mended
 
 
-def _is_word(form: str) -> bool:
+def is_word(form: str) -> bool:
     if form in _counts() or any(len(topic) > 1 for topic in spelling(form).topics):
         return True
     roots = {form, stem(form), f"{stem(form)}e"} if len(form) > 4 else {form}

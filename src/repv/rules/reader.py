@@ -9,7 +9,7 @@ from repv.ltl import Formula
 from repv.rules.clues import spelling, spelling_of, stems
 from repv.rules.encoder import MAX_PIECES, to_text
 from repv.rules.entries import entries_of
-from repv.rules.measures import unconvertible
+from repv.rules.measures import borrows_unit, lost_amount, unconvertible
 from repv.rules.phrases import Span
 from repv.rules.proofreading import correct, lost_clause, strange_words
 from repv.rules.reading import EVIDENCE, Reading, Readings
@@ -54,13 +54,26 @@ def read(text: str, domain: Domain) -> Readings:
     # A word that names an entry is not enough: "reversing is allowed" asks for nothing.
     if not (spans and found.cuts[0].spans) and not _is_about_ending(words):
         return _refuse(text, nothing)
-    for span, meaning in zip(spans, top.choice.meanings, strict=True):
-        if cause := unconvertible(words[slice(*span)], meaning.entry, domain):
-            return _refuse(text, f"cannot convert {_quote(text, words, span)}: {cause}")
-    # The end of the plan is no phrase, however it is put: "when the show is over".
-    if (lost := lost_clause(words, spans)) and "done" not in top.formula.atoms():
-        return _refuse(text, f"could not make out {_quote(text, words, lost)}")
+    if flaw := _flaw(text, words, top, domain):
+        return _refuse(text, flaw)
     return Readings(text, readings, None, _evidence(found, top, readings, foreign))
+
+
+def _flaw(text: str, words: list[Word], top: Candidate, domain: Domain) -> str | None:
+    """Why the best reading cannot be what the rule says."""
+    spans = top.choice.cut.spans
+    entries = (meaning.entry for meaning in top.choice.meanings)
+    phrases = [(words[slice(*span)], entry) for span, entry in zip(spans, entries, strict=True)]
+    for span, phrase in zip(spans, phrases, strict=True):
+        if cause := unconvertible(*phrase, domain):
+            return f"cannot convert {_quote(text, words, span)}: {cause}"
+    if (at := borrows_unit(phrases)) is not None:
+        return f"cannot convert {_quote(text, words, spans[at])}: give its unit"
+    # The end of the plan is no phrase, however it is put: "when the show is over".
+    clause = None if "done" in top.formula.atoms() else lost_clause(words, spans)
+    if lost := clause or lost_amount(words, top.formula):
+        return f"could not make out {_quote(text, words, lost)}"
+    return None
 
 
 def _is_about_ending(words: list[Word]) -> bool:

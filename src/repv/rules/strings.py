@@ -13,6 +13,10 @@ from repv.rules.words import Word
 _LONGEST = 6
 _FLOOR = 0.05
 _QUOTED = re.compile(r'["\u201c]([^"\u201c\u201d]+?)[.,]?["\u201d]')
+_CODE = r"\b[A-Za-z]{1,3}-?\d+\b"
+_OWNER = r"(?<=\w )[A-Z][a-z]+['\u2019]s "
+_NO_COUNT = r"(?= *(?:$|[,;!?]|\.(?!\d))| (?:when|while|if|unless|until|before|after|first|then)\b)"
+_LONGER = 0.9
 _VAGUE = stems("thing something anything nothing everything stuff item object one up down there")
 _VAGUE |= stems("another other first second further more single errand task job")
 _SINGULAR = {"ives": "ife", "lves": "lf", "ies": "y", "sses": "ss", "ches": "ch", "shes": "sh"}
@@ -35,11 +39,30 @@ def copy_strings(
         start, end = words[spans[at][0]].start, words[spans[at][1]].end
         quoted = (m.span(1) for m in _QUOTED.finditer(text) if m.start() <= start < m.end())
         start, end = next(quoted, (start, end))
-        string = re.sub(r"['\u2019]s$", "", text[start:end])
+        string = re.sub(r"['\u2019]s$", "", text[start:end]).replace("\u2019", "'")
         # In "call the operator", `call_operator` is given no string.
         if chances[at] > _FLOOR and spelling(string).stems - _VAGUE - stems(entry.text):
             found.append((_spellings(string, text[:start], entry), float(chances[at])))
     return found
+
+
+def full_names(
+    text: str, phrase: Sequence[Word], value: str
+) -> list[tuple[tuple[str, ...], float]]:
+    """A listed string, or the rule's own name that is only like it: "lab 2", "Bob's lab", "B1"."""
+    said = text[phrase[0].start : phrase[-1].end]
+    if re.fullmatch(_CODE, value) and (code := re.search(_CODE, said)):
+        return [((value if code[0].lower() == value.lower() else code[0],), 1.0)]
+    name = r"[ _-]".join(map(re.escape, re.split(r"[ _-]", value)))
+    found = re.search(rf"({_OWNER})?(?i:{name})(\d+| \d+{_NO_COUNT}| [B-HJ-Z]\d*)?\b", text)
+    if not (found and any(found.groups())) or found.start() >= phrase[-1].end:
+        return [((value,), 1.0)]
+    # Among other numbers, one outside the phrase is no part of the name: "in rain 70, in fog 45".
+    loose = found.end() > phrase[-1].end and len(re.findall(r"\d+", text)) > 1
+    if found.end() <= phrase[0].start or loose or text.isupper():
+        return [((value,), 1.0)]
+    longer = f"{found[1] or ''}{value}{found[2] or ''}".replace("\u2019", "'")
+    return [((longer,), _LONGER), ((value,), 1 - _LONGER)]
 
 
 def _spellings(string: str, before: str, entry: Entry) -> tuple[str, ...]:

@@ -14,7 +14,9 @@ _EACH = frozenset({"a", "an", "each", "every"})
 _RATES = _PER | _EACH
 _POWERS_BEFORE = {"square": 2, "sq": 2, "cubic": 3}
 _POWERS_AFTER = {("squared",): 2, ("²",): 2, ("^", "2"): 2, ("³",): 3, ("^", "3"): 3}
-_ALSO_WORDS = frozenset({"a", "in"})
+_ALSO_WORDS = frozenset({"a", "in"})  # units only if no noun follows
+_NO_NOUNS = frozenset({"when", "while", "if", "unless", "until", "or", "and", "but", "at", "off"})
+_NO_NOUNS |= {"whenever", "during", "before", "after", "from", "of", "above", "below", "for", "on"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +89,8 @@ def read_unit(words: Sequence[str], at: int) -> tuple[Unit, int]:
         if not divisor or (words[end] in _EACH and seconds(1, divisor) is None):
             break
         unit, end = tuple(scale.per(divisor[0]) for scale in unit), after
-    if end == at + 1 and words[at] in _ALSO_WORDS and "".join(words[end : end + 1]).isalpha():
+    noun = "".join(words[end : end + 1])
+    if end == at + 1 and words[at] in _ALSO_WORDS and noun.isalpha() and noun not in _NO_NOUNS:
         return (), at
     return unit, end
 
