@@ -22,6 +22,12 @@ command = [
 ]
 
 [[sensor]]
+call = "joint_temp(joint: int) -> float"
+range = [0, 120]
+unit = "°C"
+about = "Temperature of a joint."
+
+[[sensor]]
 call = "dust() -> str"
 one_of = ["low", "moderate", "high"]
 about = "The level of dust."
@@ -73,3 +79,8 @@ def test_a_range_keeps_its_side_and_both_its_ends(rule, condition):
 )
 def test_what_a_formula_would_lose_is_refused(rule, cause):
     assert cause in repv.read(rule, ARM).refusal
+
+
+def test_a_sensor_takes_its_index_from_the_rule():
+    read = repv.read("Beep if the temperature of joint 3 exceeds 80 °C.", ARM)
+    assert "joint_temp(3) > 80" in read.readings[0].formula

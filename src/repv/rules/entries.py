@@ -61,6 +61,8 @@ class Entry:
     # The least and the greatest value, as far as the domain says.
     low: float = -math.inf
     top: float = math.inf
+    # The parameter by which a sensor's quantities are numbered: "zone" for `temperature(zone)`.
+    index: str = ""
 
     @property
     def text(self) -> str:
@@ -68,6 +70,8 @@ class Entry:
 
     def filled(self, value: str) -> str:
         """The term with this string, in the place of its own if it has one."""
+        if self.index:
+            return self.term.replace(OPEN, value or "0")
         old, new = (json.dumps(x, ensure_ascii=False) for x in (self.value, value or self.value))
         return self.term.replace(old if self.value else OPEN, new)
 
@@ -108,7 +112,7 @@ def roots(entry: Entry, domain: Domain) -> frozenset[str]:
     """The variables, sensors and commands without which the domain would lack this entry."""
     if entry.subject is Subject.COMMAND:
         return frozenset(domain.by_short_name[entry.name].sets or [entry.name])
-    term = entry.term.replace(OPEN, "1" if entry.shape is Shape.NUMBERED else '"x"')
+    term = entry.term.replace(OPEN, "1" if entry.index or entry.shape is Shape.NUMBERED else '"x"')
     return sensors_of(term, domain) | state_of(term, domain)
 
 
@@ -191,6 +195,8 @@ def _call_entries(
             yield entry
         elif _is_text(first):
             yield from _with_strings(entry, values[name])
+        elif entry.shape is Shape.NUMBER and first == "int":
+            yield replace(entry, index=needed[0].name)
         elif entry.shape is Shape.FLAG and subject is Subject.WORLD:
             yield replace(entry, shape=Shape.NUMBERED, unit=unit_of(None, name, entry.about))
 

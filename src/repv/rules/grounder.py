@@ -21,7 +21,7 @@ from repv.rules.clues import (
 )
 from repv.rules.descriptions import directions
 from repv.rules.encoder import Array, Text, encode, log_softmax, run, to_text
-from repv.rules.entries import OPEN, Entry, Shape, entries_of, roots
+from repv.rules.entries import Entry, entries_of, roots
 from repv.rules.intervals import numbers_in
 from repv.rules.lexicon import Lexicon
 from repv.rules.literals import (
@@ -30,6 +30,7 @@ from repv.rules.literals import (
     Form,
     Mark,
     Measure,
+    allowed_forms,
     effect,
     literal,
     mark_of,
@@ -37,7 +38,7 @@ from repv.rules.literals import (
 from repv.rules.phrases import Span
 from repv.rules.proofreading import strange_words
 from repv.rules.sense import equivalent
-from repv.rules.strings import copy_strings, full_names
+from repv.rules.strings import index_in, strings_for
 from repv.rules.units import convert, named
 from repv.rules.views import views
 from repv.rules.words import Word
@@ -106,11 +107,7 @@ def ground(
         for cell in np.flatnonzero(chances[:-1] > _FLOOR).tolist():
             row, column = divmod(cell, len(FORMS))
             entry, form, chance = lexicon.entries[row], FORMS[column], float(chances[cell])
-            strings: list[tuple[tuple[str, ...], float]] = [(("",), 1.0)]
-            if OPEN in entry.term and entry.shape is not Shape.NUMBERED:
-                strings = copy_strings(text, words, edge[rule.starts[:-1]], entry)
-            elif entry.value:
-                strings = full_names(text, words[slice(*span)], entry.value)
+            strings = strings_for(entry, text, words, span, edge[rule.starts[:-1]])
             for spellings, share in strings:
                 formula, mark = _meaning(entry, form, spellings, words, span, domain)
                 meanings.append(Meaning(formula, mark, entry, share * chance, facts[row]))
@@ -174,7 +171,10 @@ def _meaning(
         form = replace(form, measure=Measure.MAGNITUDE)
     if form.test in RANGES and (side := side_of_range(phrase)):
         form = replace(form, test=side)
-    options = (literal(entry, form, numbers_in(phrase), string) for string in strings)
+    numbers = numbers_in([word for word in phrase if word is not index_in(words, entry)])
+    if entry.index and not allowed_forms(entry, numbers)[FORMS.index(form)]:
+        form = Form("bare")  # the only number was the index
+    options = (literal(entry, form, numbers, string) for string in strings)
     formula = (or_ if form.positive else and_)(*options)
     # A command is over in a moment, so "while seated" speaks of the state that it leaves.
     during = span[0] and words[span[0] - 1].form in ("while", "whilst") and len(phrase) < 4

@@ -15,10 +15,8 @@ from repv.rules.proofreading import is_word
 from repv.rules.units import convert, is_standard, seconds
 from repv.rules.words import Word
 
-_ARITHMETIC = re.compile(
-    r"# (([x*\u00d7^/+]|times|plus|of|% of|percent of) )?#(?! /)"
-    r"|# ((?!or|and|but|,)\S+ )?(below|above) #"
-)
+_ARITHMETIC = re.compile(r"# (([x*\u00d7^/+]|times|plus|of|% of|percent of) )?#(?! /)")
+_OFFSET = re.compile(r"# ((?!or|and|but|,)\S+ )?(below|above) #")
 _RANKED = re.compile(
     r"@ (or|and) (worse|above|below|up|more|less|beyond|(?!other|under|later)\w+er)$"
     r"|\b(is|are|gets?|goes) (above|below|over|at least|at most) @$"
@@ -52,9 +50,11 @@ def unconvertible(phrase: Sequence[Word], entry: Entry, domain: Domain) -> str |
 
 
 def _is_arithmetic(phrase: Sequence[Word]) -> bool:
-    """As in "half of 10" and "5 x 2", but not "the first 50 m", "10 a minute" or "8 1/s"."""
+    """As in "half of 10" and "2 m below 9 m", but not "the first 50 m" or "pump 2 is above 9"."""
     plain = [w for w in phrase if not w.number or w.number.sure or w.number.fraction]
-    return bool(_ARITHMETIC.search(outline_of(plain)))
+    outline, numbers = outline_of(plain), [word.number for word in plain if word.number]
+    offset = _OFFSET.search(outline) and (numbers[0].unit or not numbers[-1].value)
+    return bool(offset or _ARITHMETIC.search(outline))
 
 
 def _has_odd_unit(phrase: Sequence[Word], entry: Entry) -> bool:

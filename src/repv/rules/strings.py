@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from repv.rules.clues import spelling, stems
+from repv.rules.clues import spelling, stem, stems
 from repv.rules.encoder import Array, log_softmax, word_pieces
-from repv.rules.entries import Entry
+from repv.rules.entries import OPEN, Entry, Shape
+from repv.rules.phrases import Span
 from repv.rules.words import Word
 
+Strings = list[tuple[tuple[str, ...], float]]  # the spellings of each string, and its chance
 _LONGEST = 6
 _FLOOR = 0.05
 _QUOTED = re.compile(r'["\u201c]([^"\u201c\u201d]+?)[.,]?["\u201d]')
@@ -24,9 +27,30 @@ _SINGULAR |= {"children": "child", "people": "person", "mice": "mouse"}
 _SINGULAR |= {"xes": "x", "oes": "o", "ss": "ss", "us": "us", "is": "is", "gas": "gas", "s": ""}
 
 
-def copy_strings(
-    text: str, words: Sequence[Word], edges: Array, entry: Entry
-) -> list[tuple[tuple[str, ...], float]]:
+def strings_for(
+    entry: Entry, text: str, words: Sequence[Word], span: Span, edges: Array
+) -> Strings:
+    """What may go into the entry's term. An empty string leaves the term as it is."""
+    if entry.index:
+        word = index_in(words, entry)
+        return [((f"{word.number.value:g}",), 1.0)] if word and word.number else []
+    if entry.value:
+        return full_names(text, words[slice(*span)], entry.value)
+    if OPEN in entry.term and entry.shape is not Shape.NUMBERED:
+        return _copy_strings(text, words, edges, entry)
+    return [(("",), 1.0)]
+
+
+def index_in(words: Sequence[Word], entry: Entry) -> Word | None:
+    """The 2 of "zone 2", if the rule has just one such number."""
+    if not entry.index:
+        return None
+    named = (after for word, after in pairwise(words) if stem(word.form) in stems(entry.index))
+    found = [word for word in named if word.number and not word.number.unit]
+    return found[0] if len(found) == 1 else None
+
+
+def _copy_strings(text: str, words: Sequence[Word], edges: Array, entry: Entry) -> Strings:
     """The likeliest strings, each in all the ways that a plan may spell it.
 
     `edges` scores each word as the first and as the last of the string.
@@ -46,9 +70,7 @@ def copy_strings(
     return found
 
 
-def full_names(
-    text: str, phrase: Sequence[Word], value: str
-) -> list[tuple[tuple[str, ...], float]]:
+def full_names(text: str, phrase: Sequence[Word], value: str) -> Strings:
     """A listed string, or the rule's own name that is only like it: "lab 2", "Bob's lab", "B1"."""
     said = text[phrase[0].start : phrase[-1].end]
     if re.fullmatch(_CODE, value) and (code := re.search(_CODE, said)):
