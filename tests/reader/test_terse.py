@@ -84,3 +84,4 @@ def test_what_a_formula_would_lose_is_refused(rule, cause):
 def test_a_sensor_takes_its_index_from_the_rule():
     read = repv.read("Beep if the temperature of joint 3 exceeds 80 °C.", ARM)
     assert "joint_temp(3) > 80" in read.readings[0].formula
+    assert not repv.read("Beep if joint 2 or 3 is above 70 °C.", ARM)

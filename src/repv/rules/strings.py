@@ -9,6 +9,7 @@ import numpy as np
 from repv.rules.clues import spelling, stem, stems
 from repv.rules.encoder import Array, log_softmax, word_pieces
 from repv.rules.entries import OPEN, Entry, Shape
+from repv.rules.intervals import outline_of
 from repv.rules.phrases import Span
 from repv.rules.words import Word
 
@@ -47,7 +48,8 @@ def index_in(words: Sequence[Word], entry: Entry) -> Word | None:
         return None
     named = (after for word, after in pairwise(words) if stem(word.form) in stems(entry.index))
     found = [word for word in named if word.number and not word.number.unit]
-    return found[0] if len(found) == 1 else None
+    listed = found and re.match(r"# (or|and|,|to|-) #", outline_of(words[words.index(found[0]) :]))
+    return found[0] if len(found) == 1 and not listed else None
 
 
 def _copy_strings(text: str, words: Sequence[Word], edges: Array, entry: Entry) -> Strings:

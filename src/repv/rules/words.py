@@ -20,8 +20,6 @@ _MARKS["k"] = "thousand"
 _CASED = {"mW": "milliwatt", "MW": "megawatt", "mN": "millinewton", "MN": "meganewton"}
 _DEPTH = re.compile(r"(least|most|(more|less) than)$")  # "at least 5 below zero" is at most -5
 _COMPARING = frozenset({"than", "below", "above", "under", "over", "exceed", "exceeds"})
-
-
 _UNIT_CUES = ("(", "[", "in")
 
 
@@ -67,11 +65,15 @@ def _below_zero(tokens: list[str], start: int, end: int) -> int:
 
 def _suffix(match: re.Match[str]) -> str | None:
     """The word for a mark on a number, as in 2k or 5' 3", unless it closes a quotation."""
-    if match[0] not in _MARKS:
+    mark = match[0]
+    if mark not in _MARKS or not (before := _before(match))[-1:].isnumeric():
         return None
-    before = match.string[: match.start()]
-    opened = match[0] != "k" and re.search(rf"(?<!\w){match[0]}[^{match[0]}]*$", before)
-    return _MARKS[match[0]] if before[-1:].isnumeric() and not opened else None
+    opened = mark != "k" and re.search(rf"(?<!\w){mark}[^{mark}]*$", before)
+    return None if opened else _MARKS[mark]
+
+
+def _before(match: re.Match[str]) -> str:
+    return match.string[max(match.start() - 200, 0) : match.start()]
 
 
 def _without_ending(token: str) -> str:
@@ -109,4 +111,4 @@ def _is_minus(matches: Sequence[re.Match[str]], at: int) -> bool:
     touches_next = at + 1 < len(matches) and matches[at + 1].start() == sign.end()
     if at and matches[at - 1][0].lower() in _COMPARING and matches[at - 1].end() < sign.start():
         return True
-    return touches_next and not re.search(r"([^\W_]|\+/?)$", sign.string[: sign.start()])
+    return touches_next and not re.search(r"([^\W_]|\+/?)$", _before(sign))
