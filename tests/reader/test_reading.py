@@ -182,3 +182,8 @@ def test_a_rule_cannot_speak_of_what_a_domain_keeps_to_itself():
 def test_a_clause_is_not_said_twice_in_other_words():
     readings = read_rule("Let people on foot go first.", load_domain("driving")).readings
     assert not any({"stopped", "moving"} <= set(each.formula.atoms()) for each in readings)
+
+
+@pytest.mark.parametrize("rule", ["Speak exactly twice.", "Ask at least three times."])
+def test_a_plain_count_of_commands_is_read_surely(rule):
+    assert read_rule(rule, load_domain("service")).readings[0].weight > 0.8

@@ -46,6 +46,8 @@ def test_rules_of_one_kind_have_one_outline_for_any_robot():
         ("driving", "G(speed <= 8)", "G(speed <= 8.3333333334)", False),
         ("driving", "G(car -> X !moving)", "G(!car | X stopped)", True),
         ("driving", "G(car -> F stopped)", "G(car -> X stopped)", False),
+        ("service", "F(say & X F say)", "F(say & F(!say & F say))", True),
+        ("service", "F(say & X F(say & X F say))", "F(say & F(!say & F say))", False),
         ("service", 'G(!pick("Keys") & !pick("key"))', 'G !pick("keys")', True),
     ],
 )

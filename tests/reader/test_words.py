@@ -65,6 +65,7 @@ def number_in(text):
         ("2 MW", "kw", 2000),
         ("500 µs", "s", 0.0005),
         ("3 or more seconds", "ms", 3000),
+        ("2 hours and 15 minutes", "minutes", 135),
         ("1m20", "cm", 120),
         ("1h30", "minutes", 90),
         ("pi/4 rad/s", "degrees / s", 45),

@@ -4,8 +4,8 @@ import ast
 import math
 from dataclasses import replace
 
-from repv.domain import Domain
-from repv.ltl import Formula, atom
+from repv.domain import Domain, command_of
+from repv.ltl import Formula, Op, atom, next_
 from repv.rules.clues import stems
 from repv.rules.implication import means_same
 from training.reader.labels import constants
@@ -41,6 +41,16 @@ def _alike(one: object, other: object) -> bool:
     return numbers and math.isclose(one, other, rel_tol=1e-3)
 
 
+def _each_counted(part: Formula, domain: Domain) -> Formula:
+    """Labels count a command as they do a state, by the gaps, and so take two in a row for one."""
+    match part:
+        case Formula(Op.EVENTUALLY, (Formula(Op.AND, (Formula(Op.NOT, (gap,)), rest)),)):
+            if rest.op is Op.EVENTUALLY and gap.text and command_of(gap.text, domain):
+                return next_(_each_counted(rest, domain))
+    return replace(part, args=tuple(_each_counted(arg, domain) for arg in part.args))
+
+
 def agrees(reading: Formula, label: Formula, domain: Domain) -> bool:
     """False too if the two are too large to compare, which errs towards doubt."""
-    return means_same(_Aligned(label).formula(reading), label, domain)
+    reading, labels = _Aligned(label).formula(reading), {label, _each_counted(label, domain)}
+    return any(means_same(reading, each, domain) for each in labels)

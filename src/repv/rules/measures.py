@@ -65,6 +65,13 @@ def _has_odd_unit(phrase: Sequence[Word], entry: Entry) -> bool:
     return any(not stems(x) <= stems(entry.text) for x in odd)
 
 
+def with_odd_unit(words: Sequence[Word], span: Span) -> Span:
+    """The tagger may end a phrase at its number, where it does not know the unit."""
+    start, end = span
+    after = "".join(word.form for word in words[end : end + 1])
+    return start, end + bool(words[end - 1].number and after.isalpha() and not is_word(after))
+
+
 def borrows_unit(phrases: Sequence[tuple[Sequence[Word], Entry]]) -> int | None:
     """Which phrase's bare number took the unit given for a quantity that is measured otherwise."""
     firsts = [(numbers_in(words)[:1], entry) for words, entry in phrases]

@@ -76,14 +76,18 @@ def read_quantity(tokens: list[str], at: int) -> tuple[Number, int, int] | None:
             return None
         sure = tokens[at:end] not in (["one"], ["half"])
         return Number(value, sure=sure, fraction=bool(_fraction(tokens, at))), end, end
+    # "2 hours and 5 minutes" is one time, unless it is a range.
+    joint = (
+        tokens[after : after + 1] == ["and"] and _is_timed(tokens, end) and "between" not in tokens
+    )
     if tokens[after : after + 3] == ["and", "a", "half"]:
         value, after = value + 0.5, after + 3
         unit = read_unit(tokens[end : after - 3] + tokens[after:], 0)[0] or unit
-    elif (rest := _number(tokens, after)) and (small := read_unit(tokens, rest[1]))[0]:
+    elif (rest := _number(tokens, after + joint)) and (small := read_unit(tokens, rest[1]))[0]:
         extra = convert(rest[0], small[0], unit)  # "1 minute 30 seconds"
         if extra is not None and extra < 1:
             value, after = value + extra, small[1]
-    elif rest and rest[0] % 1 == 0 and tokens[rest[1] : rest[1] + 1] != ["times"]:
+    elif rest and not joint and rest[0] % 1 == 0 and tokens[rest[1] : rest[1] + 1] != ["times"]:
         parts = next((count for name, count in _DIVIDED.items() if unit == named(name)), 0)
         if value % 1 == 0 and rest[0] < parts:  # "1 minute 30"
             value, after = value + rest[0] / parts, rest[1]

@@ -9,11 +9,12 @@ from repv.ltl import Formula
 from repv.rules.clues import spelling, spelling_of, stems
 from repv.rules.encoder import MAX_PIECES, to_text
 from repv.rules.entries import entries_of
-from repv.rules.measures import borrows_unit, lost_amount, unconvertible
+from repv.rules.measures import borrows_unit, lost_amount, unconvertible, with_odd_unit
 from repv.rules.phrases import Span
 from repv.rules.proofreading import correct, lost_clause, strange_words
 from repv.rules.reading import EVIDENCE, Reading, Readings
 from repv.rules.search import Candidate, Search, search
+from repv.rules.units import seconds
 from repv.rules.weighing import chances
 from repv.rules.words import Word, split
 
@@ -61,7 +62,7 @@ def read(text: str, domain: Domain) -> Readings:
 
 def _flaw(text: str, words: list[Word], top: Candidate, domain: Domain) -> str | None:
     """Why the best reading cannot be what the rule says."""
-    spans = top.choice.cut.spans
+    spans = [with_odd_unit(words, span) for span in top.choice.cut.spans]
     entries = (meaning.entry for meaning in top.choice.meanings)
     phrases = [(words[slice(*span)], entry) for span, entry in zip(spans, entries, strict=True)]
     for span, phrase in zip(spans, phrases, strict=True):
@@ -78,7 +79,7 @@ def _flaw(text: str, words: list[Word], top: Candidate, domain: Domain) -> str |
 
 def _is_about_ending(words: list[Word]) -> bool:
     """Only that needs no phrase: "the plan has to finish", "30 seconds at most"."""
-    if any(word.number and word.number.sure and word.number.unit for word in words):
+    if any(word.number and seconds(1, word.number.unit) for word in words):
         return True
     finish = spelling("finish").senses
     ends = [at for at, word in enumerate(words) if spelling(word.form).senses & finish]
