@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from repv.domain import load_domain
+from repv.rules.clues import side_of_range
 from repv.rules.descriptions import directions, mentioned, unit_of
 from repv.rules.entries import entries_of
 from repv.rules.intervals import numbers_in
@@ -190,6 +191,21 @@ def test_a_word_that_only_looks_like_a_unit_is_none(about):
 )
 def test_a_name_does_not_snap_to_a_listed_one(text, listed, meant):
     assert full_names(text, split(text), listed)[0][0] == (meant,)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "side"),
+    [
+        ("the outside temperature is between 5 and 9", "between"),
+        ("the outside temperature isn't between 5 and 9", "outside"),
+        ("the level leaves the range between 5 and 9", "outside"),
+        ("the level is not outside 5 to 9", "between"),
+        ("the no load current is between 5 and 9", None),
+        ("an outside temperature of 5 to 9", None),
+    ],
+)
+def test_the_words_just_before_a_range_give_its_side(phrase, side):
+    assert side_of_range(split(phrase)) == side
 
 
 def test_a_description_gives_its_strings():

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import takewhile
 from pathlib import Path
 
 from repv.rules.words import Word, split
@@ -119,8 +120,12 @@ _WORDINGS = {
     ">": rf"(?<!\w)({_MORE})(?!\w)",
 }
 _DENIAL = re.compile(r"\b(no|not|never|nothing|nobody|cannot|without|dont|neither|\w+n't)\b")
-_OUTSIDE = re.compile(r"\b(outside|out of|leav(e|es|ing)|exits?|other than|except|anything but)\b")
-_INSIDE = re.compile(r"\b(between|(within|inside|in the range|in the band)(?! .*\b(of|from) \d))\b")
+# The words that lead up to a range: in "the outside temperature is between", the last alone.
+_RANGE = re.compile(
+    r"\b((?P<outside>outside|out of|leav(e|es|ing)|exits?|other than|except|anything but)"
+    r"|between|within|inside|in(?= the (range|band)))"
+    r"( (of|the|its|a|safe|range|band|window|interval|limits|between|from))* $"
+)
 OPPOSITE_SIGN = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
@@ -135,9 +140,9 @@ def comparator(phrase: Sequence[Word]) -> str | None:
 
 def side_of_range(phrase: Sequence[Word]) -> str | None:
     """Whether the wording means what is "between" the phrase's two numbers, or "outside"."""
-    text = " ".join(word.form for word in phrase)
-    found = _OUTSIDE.search(text) or _INSIDE.search(text)
-    if not found:
+    lead = "".join(f"{word.form} " for word in takewhile(lambda word: not word.number, phrase))
+    if not (found := _RANGE.search(lead)):
         return None
-    outside = (found.re is _OUTSIDE) != bool(_DENIAL.search(text[: found.start()]))
-    return "outside" if outside else "between"
+    before = lead[: found.start()].split()
+    denied, far = (_DENIAL.search(" ".join(part)) for part in (before[-2:], before[:-2]))
+    return None if far else "outside" if bool(found["outside"]) != bool(denied) else "between"
