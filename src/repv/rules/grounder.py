@@ -103,12 +103,11 @@ def ground(
     found = {}
     for span, score, edge, odds, facts in zip(spans, *matched, clues, strict=True):
         chances = _chances(score, comparator(words[slice(*span)]))
-        meanings = []
+        meanings, edges = [], edge[rule.starts[:-1]]
         for cell in np.flatnonzero(chances[:-1] > _FLOOR).tolist():
             row, column = divmod(cell, len(FORMS))
             entry, form, chance = lexicon.entries[row], FORMS[column], float(chances[cell])
-            strings = strings_for(entry, text, words, span, edge[rule.starts[:-1]])
-            for spellings, share in strings:
+            for spellings, share in strings_for(entry, text, words, span, edges):
                 formula, mark = _meaning(entry, form, spellings, words, span, domain)
                 meanings.append(Meaning(formula, mark, entry, share * chance, facts[row]))
         several = 1 / (1 + math.exp(-odds))
@@ -171,7 +170,8 @@ def _meaning(
         form = replace(form, measure=Measure.MAGNITUDE)
     if form.test in RANGES and (side := side_of_range(phrase)):
         form = replace(form, test=side)
-    numbers = numbers_in([word for word in phrase if word is not index_in(words, entry)])
+    index = index_in(words, entry)
+    numbers = numbers_in([word for word in phrase if word is not index])
     if entry.index and not allowed_forms(entry, numbers)[FORMS.index(form)]:
         form = Form("bare")  # the only number was the index
     options = (literal(entry, form, numbers, string) for string in strings)

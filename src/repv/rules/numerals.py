@@ -76,22 +76,33 @@ def read_quantity(tokens: list[str], at: int) -> tuple[Number, int, int] | None:
             return None
         sure = tokens[at:end] not in (["one"], ["half"])
         return Number(value, sure=sure, fraction=bool(_fraction(tokens, at))), end, end
-    # "2 hours and 5 minutes" is one time, unless it is a range.
-    joint = (
-        tokens[after : after + 1] == ["and"] and _is_timed(tokens, end) and "between" not in tokens
-    )
     if tokens[after : after + 3] == ["and", "a", "half"]:
         value, after = value + 0.5, after + 3
         unit = read_unit(tokens[end : after - 3] + tokens[after:], 0)[0] or unit
-    elif (rest := _number(tokens, after + joint)) and (small := read_unit(tokens, rest[1]))[0]:
-        extra = convert(rest[0], small[0], unit)  # "1 minute 30 seconds"
-        if extra is not None and extra < 1:
-            value, after = value + extra, small[1]
-    elif rest and not joint and rest[0] % 1 == 0 and tokens[rest[1] : rest[1] + 1] != ["times"]:
-        parts = next((count for name, count in _DIVIDED.items() if unit == named(name)), 0)
-        if value % 1 == 0 and rest[0] < parts:  # "1 minute 30"
-            value, after = value + rest[0] / parts, rest[1]
+    else:
+        value, after = _with_remainder(tokens, value, unit, end, after)
     return Number(value, unit, sure=" ".join(tokens[at:end]) not in _ONE_OF), end, after
+
+
+def _with_remainder(
+    tokens: list[str], value: float, unit: Unit, start: int, end: int
+) -> tuple[float, int]:
+    """Adds what follows the unit, which is from `start` to `end`: "1 minute 30 (seconds)"."""
+    # "2 hours and 5 minutes" is one time, unless it is a range.
+    joint = (
+        tokens[end : end + 1] == ["and"] and _is_timed(tokens, start) and "between" not in tokens
+    )
+    if not (found := _number(tokens, end + joint)):
+        return value, end
+    rest, after = found
+    small, after_small = read_unit(tokens, after)
+    if small:
+        extra = convert(rest, small, unit)
+        return (value + extra, after_small) if extra is not None and extra < 1 else (value, end)
+    parts = next((count for name, count in _DIVIDED.items() if unit == named(name)), 0)
+    if joint or value % 1 or rest % 1 or rest >= parts or tokens[after : after + 1] == ["times"]:
+        return value, end
+    return value + rest / parts, after
 
 
 def _is_timed(tokens: list[str], at: int) -> bool:
