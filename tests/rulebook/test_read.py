@@ -28,10 +28,7 @@ def read_with(server, *arguments):
 
 def test_the_default_reader():
     [best, *_] = library.read("Never drive backwards.", "driving").readings
-    assert best.english in (
-        "it is never the case that the vehicle drives backwards",
-        "at every step, the forward speed is at least 0 m/s",
-    )
+    assert best.english == "at every step, the forward speed is at least 0 m/s"
     assert not library.read("Keep the battery above 20 percent.", "driving")
 
 
