@@ -171,3 +171,10 @@ def test_a_limit_that_another_makes_idle_is_marked_down():
     idle, both = (f"G(speed <= 2) & G({second})" for second in ("speed <= 5", "speed >= -1"))
     assert plausibility(parse_spec(idle, driving), driving) < 1
     assert plausibility(parse_spec(both, driving), driving) == 1
+
+
+def test_a_task_at_two_places_is_done_at_each():
+    line = '[Talk|say] in [the lab|room == "lab"] and [office|room == "office"]'
+    built = assembled("service", f'{line} => F(say & room == "lab" & room == "office")')
+    wanted = 'F(say & room == "lab") & F(say & room == "office")'
+    assert built == parse_spec(wanted, load_domain("service"))

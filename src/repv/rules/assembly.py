@@ -64,8 +64,12 @@ class Assembly:
                 return ltl.or_(*dict.fromkeys(args))
             case Act.ALWAYS:
                 clause = self._clause(tree.args[0], args[0])
+                if apart := self._never_both(clause):
+                    return apart
                 clause = clause if clause.op is Op.OR else self._lasting(clause)
                 return ltl.and_(*map(ltl.always, self._by_cause(clause)))
+            case Act.EVENTUALLY if args[0].op is Op.AND and (each := _at_each_place(args[0])):
+                return ltl.and_(*map(ltl.eventually, each))
             case Act.UNTIL | Act.WEAK_UNTIL:
                 args[0] = self._lasting(args[0])
             case Act.ONLY:
@@ -105,6 +109,21 @@ class Assembly:
         if all(part.op is Op.NEXT for part in later):
             consequence = ltl.next_(ltl.or_(*(part.args[0] for part in later)))
         return ltl.implies(self._unless_done(condition, consequence), consequence)
+
+    def _never_both(self, clause: Formula) -> Formula | None:
+        """No step has two commands, so "never mix A and B" is about their states, or the run."""
+        both = clause.args[0].args if clause.op is Op.NOT and clause.args[0].op is Op.AND else ()
+        if not both or not all(part.text and self._is_command(part) for part in both):
+            return None
+        calls = [command_of(part.text, self.domain) for part in both]
+        if len({call[0].name for call in calls if call}) == 1 and not all(
+            c and c[1] for c in calls
+        ):
+            return None  # `pour` and `pour("acid")` do come together
+        states = [state for part in both if (state := effect(part, self.domain))]
+        if len(states) == len(both) == len(self._commands(clause)):
+            return ltl.always(ltl.not_(ltl.and_(*states)))
+        return ltl.or_(*(ltl.always(ltl.not_(part)) for part in both))
 
     def _by_cause(self, clause: Formula) -> list[Formula]:
         """The robot answers the world a step later, and its own state at once."""
@@ -220,8 +239,10 @@ class Assembly:
         if time is None or time <= 0:
             raise Senseless
         window = Window(time, inclusive=tree.act in (Act.WITHIN, Act.THROUGH))
-        operator = ltl.eventually if tree.act in (Act.WITHIN, Act.SOONER) else ltl.always
-        return operator(self.build(what), window)
+        wanted = self.build(what)
+        # Nearly any step is one without a given command, so a deadline for that asks for nothing.
+        deadline = tree.act in (Act.WITHIN, Act.SOONER) and not self._bans_command(wanted)
+        return (ltl.eventually if deadline else ltl.always)(wanted, window)
 
 
 def _is_now(formula: Formula) -> bool:
@@ -233,6 +254,13 @@ def _one_at_a_time(parts: Sequence[Formula]) -> bool:
     sides = [comparison(part.text) if part.text else None for part in parts]
     named = {side and side[1] == "==" and side[0] for side in sides}
     return len(named) == 1 and all(named) and len(set(parts)) == len(parts) > 1
+
+
+def _at_each_place(task: Formula) -> list[Formula]:
+    """One task for each place, as in "vacuum the kitchen and the hall"."""
+    places = [part for part in task.args if '== "' in part.text]
+    deed = [part for part in task.args if part not in places]
+    return [ltl.and_(*deed, place) for place in places] if _one_at_a_time(places) else []
 
 
 def _conjuncts(formula: Formula) -> list[tuple[Formula, ...]]:

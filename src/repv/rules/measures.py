@@ -84,11 +84,14 @@ def borrows_unit(phrases: Sequence[tuple[Sequence[Word], Entry]]) -> int | None:
 
 
 def lost_amount(words: Sequence[Word], formula: Formula) -> Span | None:
-    """A count where the formula counts nothing, or a total of times, which no formula adds up."""
+    """A count that the formula lacks, a total of times, or a period read as a deadline."""
     parts = list(formula.walk())
     atoms = [part.text.replace("!=", "==") for part in parts if part.op is Op.ATOM]
     counts = len(set(atoms)) < len(atoms) or any(re.search(r"\d", text) for text in atoms)
+    recurs = any(part.op is Op.ALWAYS for part in parts)
     for at, word in enumerate(words):
+        if word.form == "every" and not recurs and _is_time(words[at + 1 : at + 2]):
+            return at, min(at + 3, len(words))
         after = " ".join(each.form for each in words[at + 1 : at + 5])
         if word.number and word.number.sure and word.number.value > 1:
             repeated = word.form in ("twice", "thrice") or after.startswith("times")
@@ -98,3 +101,7 @@ def lost_amount(words: Sequence[Word], formula: Formula) -> Span | None:
             if total and any(part.window and set(part.atoms()) != {"done"} for part in parts):
                 return at, at + 1 + len(after[: total.end()].split())
     return None
+
+
+def _is_time(words: Sequence[Word]) -> bool:
+    return any(word.number and seconds(1, word.number.unit) for word in words)

@@ -11,8 +11,10 @@ from repv.rules.encoder import MAX_PIECES, to_text
 from repv.rules.entries import entries_of
 from repv.rules.measures import borrows_unit, lost_amount, unconvertible, with_odd_unit
 from repv.rules.phrases import Span
+from repv.rules.plurals import covered
 from repv.rules.proofreading import correct, lost_clause, strange_words
 from repv.rules.reading import EVIDENCE, Reading, Readings
+from repv.rules.recurrence import recurring
 from repv.rules.search import Candidate, Search, search
 from repv.rules.units import seconds
 from repv.rules.weighing import chances
@@ -39,10 +41,12 @@ def read(text: str, domain: Domain) -> Readings:
     found = search(text, words, domain)
     *shares, _, foreign = chances(found, domain).tolist()
     weights: dict[Formula, float] = defaultdict(float)
+    refined: dict[Formula, float] = defaultdict(float)
     for candidate, share in zip(found.candidates, shares, strict=True):
         weights[candidate.formula] += share
-    ranked = heapq.nlargest(MAX_READINGS, weights.items(), key=lambda pair: pair[1])
-    readings = tuple(Reading(*pair) for pair in ranked if pair[1] >= _LEAST_WEIGHT)
+        for formula, part in recurring(candidate, words, domain).items():
+            refined[formula] += part * share
+    readings = _likeliest(weights)
     guess = found.foreign > _DOUBTFUL and max(weights.values(), default=1) < 0.5
     if (guess or foreign > _REFUSE_ABOVE * (foreign + sum(shares))) and (blamed := found.blamed()):
         quoted = " or ".join(_quote(text, words, span) for span in blamed)
@@ -57,7 +61,13 @@ def read(text: str, domain: Domain) -> Readings:
         return _refuse(text, nothing)
     if flaw := _flaw(text, words, top, domain):
         return _refuse(text, flaw)
-    return Readings(text, readings, None, _evidence(found, top, readings, foreign))
+    evidence = _evidence(found, top, readings, foreign)
+    return Readings(text, _likeliest(refined) or readings, None, evidence)
+
+
+def _likeliest(weights: dict[Formula, float]) -> tuple[Reading, ...]:
+    ranked = heapq.nlargest(MAX_READINGS, weights.items(), key=lambda pair: pair[1])
+    return tuple(Reading(*pair) for pair in ranked if pair[1] >= _LEAST_WEIGHT)
 
 
 def _flaw(text: str, words: list[Word], top: Candidate, domain: Domain) -> str | None:
@@ -68,6 +78,9 @@ def _flaw(text: str, words: list[Word], top: Candidate, domain: Domain) -> str |
     for span, phrase in zip(spans, phrases, strict=True):
         if cause := unconvertible(*phrase, domain):
             return f"cannot convert {_quote(text, words, span)}: {cause}"
+        names = covered(words, span, phrase[1], domain)
+        if not {entry.name for _, entry in phrases}.issuperset(names):
+            return f"{_quote(text, words, span)} may take in {', '.join(names)}: name each one"
     if (at := borrows_unit(phrases)) is not None:
         return f"cannot convert {_quote(text, words, spans[at])}: give its unit"
     # The end of the plan is no phrase, however it is put: "when the show is over".

@@ -46,9 +46,7 @@ def _amended(clause: Formula, domain: Domain) -> Formula:
         case Formula(Op.WEAK_UNTIL | Op.UNTIL, (kept, awaited)) if not kept.is_temporal():
             ready = effect(awaited, domain) or awaited
             if at_start(ready, domain) and not ready.is_temporal():
-                acts = all(command_of(text, domain) for text in kept.atoms())
-                before = negate(ready) if acts else ltl.and_(negate(ready), kept)
-                return ltl.always(ltl.implies(before, ltl.next_(kept)))
+                return only_when(kept, ready, domain)
         # "From a hover, do not dash off": the two cannot hold together, so one follows the other.
         case Formula(Op.ALWAYS, (Formula(Op.NOT, (Formula(Op.AND, (first, second)),)),)):
             if _has_kin(clause, domain) and _is_empty(clause, domain):
@@ -57,6 +55,13 @@ def _amended(clause: Formula, domain: Domain) -> Formula:
             if not second.is_temporal() and _has_kin(clause, domain) and _is_empty(clause, domain):
                 return ltl.always(ltl.implies(first, ltl.next_(second)))
     return clause
+
+
+def only_when(kept: Formula, ready: Formula, domain: Domain) -> Formula:
+    """That the robot never begins to break `kept` unless `ready` holds."""
+    acts = all(command_of(text, domain) for text in kept.atoms())
+    before = negate(ready) if acts else ltl.and_(negate(ready), kept)
+    return ltl.always(ltl.implies(before, ltl.next_(kept)))
 
 
 def _is_literal(formula: Formula) -> bool:
