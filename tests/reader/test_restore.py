@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from repv.rules.encoder import embed, pack, run, to_text
+from repv.rules.encoder import alone, embed, run, to_text
 from tests.needs import needs
 
 
@@ -15,7 +15,7 @@ def test_every_network_is_restored_and_the_parser_tags_as_it_did():
     from training.reader.train_parser import new_parser
 
     restore(new_grounder())
-    rows = pack([to_text(["never", "reverse", "near", "a", "pedestrian"])]).rows
+    rows = alone(to_text(["never", "reverse", "near", "a", "pedestrian"]))
     parser = restore(new_parser()).eval()["parser"]
     _, restored = parser(torch.from_numpy(embed(rows[0])), torch.from_numpy(rows))
     _, shipped = run("parser", embed(rows[0]), rows)

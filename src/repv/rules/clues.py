@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from repv.rules.words import Word, split
@@ -36,6 +36,11 @@ _FUNCTION_STEMS = frozenset(
 
 def stems(text: str) -> frozenset[str]:
     return spelling(text).stems
+
+
+def says_something(form: str) -> bool:
+    """Whether a word has any `stems`."""
+    return form[0].isalpha() and form not in _ARTICLES and stem(form) not in _FUNCTION_STEMS
 
 
 @cache
@@ -83,14 +88,14 @@ def spelling_of(words: Sequence[Word]) -> Spelling:
 def _spell(forms: str) -> Spelling:
     words = [stem(form) for form in forms.split() if form[0].isalpha() and form not in _ARTICLES]
     thesaurus = _thesaurus()
+    pairs = [None, *map(thesaurus.get, map("_".join, pairwise(words))), None]
     senses: dict[str, frozenset[int]] = {}
     for at, word in enumerate(words):
-        pairs = ("_".join(words[start : start + 2]) for start in (at - 1, at) if start >= 0)
-        phrasal = [thesaurus[pair] for pair in pairs if "_" in pair and pair in thesaurus]
+        phrasal = pairs[at] or pairs[at + 1]
         if phrasal or word not in _FUNCTION_STEMS:
-            senses[word] = phrasal[0] if phrasal else thesaurus.get(word, frozenset())
+            senses[word] = phrasal or thesaurus.get(word, frozenset())
     stems = frozenset(senses) - _FUNCTION_STEMS
-    trigrams = frozenset(f"<{word}>"[at : at + 3] for word in stems for at in range(len(word)))
+    trigrams = frozenset[str]().union(*map(_trigrams, stems))
     bare = {word: _UNDOING.sub("", word) for word in senses}
     topics = tuple(frozenset[int | str]({bare[w], *map(abs, senses[w])}) for w in senses)
     numbers = frozenset().union(*senses.values())
@@ -104,6 +109,11 @@ def _spell(forms: str) -> Spelling:
         frozenset[int | str]({*opposites, *(-number for number in numbers)}) - stems,
         len(_DENIAL.findall(forms)) % 2 == 1,
     )
+
+
+@lru_cache(maxsize=8192)
+def _trigrams(word: str) -> frozenset[str]:
+    return frozenset(f"<{word}>"[at : at + 3] for at in range(len(word)))
 
 
 _LESS = "less|fewer|under|below|beneath|lower|slower|closer|nearer|shorter|smaller|lighter|short"
@@ -131,8 +141,13 @@ OPPOSITE_SIGN = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "
 
 def comparator(phrase: Sequence[Word]) -> str | None:
     """The sign that the wording puts before the phrase's number."""
-    text = " ".join(word.form for word in phrase)
-    for sign, pattern in _WORDINGS.items() if any(word.number for word in phrase) else ():
+    numbered = any(word.number for word in phrase)
+    return _worded(" ".join(word.form for word in phrase)) if numbered else None
+
+
+@lru_cache(maxsize=1024)
+def _worded(text: str) -> str | None:
+    for sign, pattern in _WORDINGS.items():
         if found := re.search(pattern, text):
             return OPPOSITE_SIGN[sign] if _DENIAL.search(text[: found.end()]) else sign
     return None

@@ -12,8 +12,10 @@ from tokenizers import BertWordPieceTokenizer
 Array = NDArray[Any]
 WEIGHTS = Path(__file__).parent / "weights"
 MAX_PIECES, WIDTH = 192, 384
+NEVER = -1e4  # a score that rules a choice out
 _FIRST, _LAST, _UNKNOWN = 101, 102, 100
 _ROW = 48
+_INPUTS = [f"in{at}" for at in range(32)]
 
 
 class Text(NamedTuple):
@@ -28,7 +30,8 @@ class Packed(NamedTuple):
     """Several texts laid end to end in rows, so that little is spent on padding.
 
     `rows` holds the piece, position, text number and mark of each cell. `cells[t]` gives the cells
-    of text `t` in the flattened rows, where `mask[t]` is 1.
+    of text `t` in the flattened rows, where `mask[t]` is 1. Elsewhere it repeats the text's first
+    cell, which leaves a maximum over them as it is.
     """
 
     rows: Array
@@ -59,6 +62,16 @@ def to_text(forms: Sequence[str], marks: Sequence[int] = ()) -> Text:
     return text
 
 
+def alone(text: Text) -> Array:
+    """The `rows` of one text."""
+    return np.array(_cells(text, 1), np.int64)[:, None]
+
+
+def _cells(text: Text, number: int) -> tuple[list[int], ...]:
+    length = len(text.pieces)
+    return text.pieces, [*range(length)], [number] * length, text.marks
+
+
 def pack(texts: Sequence[Text]) -> Packed:
     lengths = [len(text.pieces) for text in texts]
     longest, total = max(lengths), sum(lengths)
@@ -71,24 +84,25 @@ def pack(texts: Sequence[Text]) -> Packed:
         filled += [0] * (row == len(filled))
         starts[number] = row * width + filled[row]
         filled[row] += lengths[number]
-    cells = np.zeros((4, len(filled) * width), np.int64)
-    for number, (text, start, length) in enumerate(zip(texts, starts, lengths, strict=True)):
-        content = text.pieces, range(length), [number + 1] * length, text.marks
-        cells[:, start : start + length] = content
-    mask = np.arange(longest) < np.array(lengths)[:, None]
-    index = (np.array(starts)[:, None] + np.arange(longest)) * mask
-    return Packed(cells.reshape(4, -1, width), index, mask.astype(np.float32))
+    rows = [[0] * (len(filled) * width) for _ in range(4)]
+    index, mask = [], []
+    for number, (text, start, length) in enumerate(zip(texts, starts, lengths, strict=True), 1):
+        for field, content in zip(rows, _cells(text, number), strict=True):
+            field[start : start + length] = content
+        index.append([*range(start, start + length), *[start] * (longest - length)])
+        mask.append([1] * length + [0] * (longest - length))
+    cells = np.array(rows, np.int64).reshape(4, -1, width)
+    return Packed(cells, np.array(index), np.array(mask, np.float32))
 
 
 @cache
 def _table() -> Array:
-    table: Array = np.load(WEIGHTS / "pieces.npy", mmap_mode="r")
-    return table
+    return np.asarray(np.load(WEIGHTS / "pieces.npy", mmap_mode="r"))
 
 
 def embed(pieces: Array) -> Array:
     """The pieces' vectors. The table keeps each as 8-bit numbers and one scale."""
-    rows = _table()[pieces]
+    rows = _table().take(pieces)
     vectors: Array = rows["vector"] * rows["scale"][..., None]
     return vectors
 
@@ -108,7 +122,7 @@ def _session(name: str) -> Any:
 
 
 def run(name: str, *inputs: Array) -> list[Array]:
-    outputs: list[Array] = _session(name).run(None, {f"in{i}": x for i, x in enumerate(inputs)})
+    outputs: list[Array] = _session(name).run(None, dict(zip(_INPUTS, inputs, strict=False)))
     return outputs
 
 
@@ -116,7 +130,7 @@ def encode(texts: Sequence[Text]) -> tuple[Array, Array]:
     """The grounder's output for each piece of each text, and the mask of the real pieces."""
     packed = pack(texts)
     (states,) = run("grounder", embed(packed.rows[0]), packed.rows)
-    return states[packed.cells], packed.mask
+    return states.take(packed.cells, 0), packed.mask
 
 
 def log_softmax(scores: Array) -> Array:

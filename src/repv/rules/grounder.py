@@ -51,6 +51,11 @@ _FLOOR, _WORTH_MERGING = 0.008, 0.02
 # The network is too sure of itself with robots that it has not seen.
 _TEMPERATURE = 1.25
 _AGAINST_WORDING = 0.03
+_COMPARING = np.flatnonzero([form.test in COMPARATORS for form in FORMS])
+_HEEDED = {
+    sign: np.array([1 if FORMS[at].test == sign else _AGAINST_WORDING for at in _COMPARING])
+    for sign in COMPARATORS
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,14 +154,10 @@ def _chances(scores: Array, worded: str | None) -> Array:
     """Within each entry, move weight away from the bounds that go against the wording."""
     chances = np.exp(log_softmax(scores / _TEMPERATURE))
     if worded:
-        bounds = [form.test in COMPARATORS for form in FORMS]
-        heeded = [
-            1 if f.test == worded else _AGAINST_WORDING for f in FORMS if f.test in COMPARATORS
-        ]
         table = chances[:-1].reshape(-1, len(FORMS))
-        before = table[:, bounds] + 1e-12
-        after = before * heeded
-        table[:, bounds] = after * (before.sum(1) / after.sum(1))[:, None]
+        before = table.take(_COMPARING, 1) + 1e-12
+        after = before * _HEEDED[worded]
+        table[:, _COMPARING] = after * (before.sum(1) / after.sum(1))[:, None]
     return chances
 
 
@@ -209,17 +210,14 @@ def named_outright(words: Sequence[Word], domain: Domain) -> list[tuple[Span, fr
     """Where the rule has the very name of an entry, and the entries that would account for it."""
     lexicon, said = _prepare(domain)[0], spelling_of(words).stems - stems(domain.about)
     found = []
-    for entry, kin in zip(lexicon.entries, lexicon.kin, strict=True):
-        name = stems(entry.value or entry.name)
-        if name and name <= said and not entry.side:
+    for row, (entry, spelt) in enumerate(zip(lexicon.entries, lexicon.names, strict=True)):
+        if (name := spelt.stems) and name <= said and not entry.side:
             places = [at for at, word in enumerate(words) if stem(word.form) in name] or [0]
             # "Red" does not account for "amber". A string such as "start" is often a plain word.
             alone = entry.value and places[0] in strange_words(words, ())
-            related = zip(lexicon.entries, kin, strict=True)
+            related = zip(lexicon.entries, lexicon.kin[row].tolist(), lexicon.stems, strict=True)
             accounts = frozenset(
-                e
-                for e, near in related
-                if (near and not (alone and e.value)) or name & stems(e.text)
+                e for e, near, text in related if (near and not (alone and e.value)) or name & text
             )
             found.append(((places[0], places[: len(name)][-1] + 1), accounts))
     return found

@@ -139,10 +139,10 @@ def literal(entry: Entry, form: Form, numbers: tuple[Number, ...], string: str =
 
     def compare(sign: str, value: float) -> Formula:
         if form.measure is Measure.MAGNITUDE:
-            return atom(f"abs({term}) {sign} {abs(value)!r}")
+            return _atom(f"abs({term}) {sign} {abs(value)!r}")
         if form.measure is Measure.NEGATED:
-            return atom(f"{term} {_MIRRORED[sign]} {-abs(value) or 0!r}")
-        return atom(f"{term} {sign} {value!r}")
+            return _atom(f"{term} {_MIRRORED[sign]} {-abs(value) or 0!r}")
+        return _atom(f"{term} {sign} {value!r}")
 
     if form.test not in RANGES:
         return compare(form.test, values[0])
@@ -168,7 +168,7 @@ def negate(formula: Formula) -> Formula:
     if formula.op in (Op.AND, Op.OR):
         return (or_ if formula.op is Op.AND else and_)(*map(negate, formula.args))
     if formula.op is Op.ATOM and (sides := comparison(formula.text)):
-        return atom(f"{sides[0]} {OPPOSITE_SIGN[sides[1]]} {sides[2]}")
+        return _atom(f"{sides[0]} {OPPOSITE_SIGN[sides[1]]} {sides[2]}")
     return not_(formula)
 
 

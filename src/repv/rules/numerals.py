@@ -32,6 +32,7 @@ _ARTICLES = ("a", "an")
 BEFORE_S = {*_SMALL, *_TENS, "second", "minute", "hour", "metre", "meter", "foot"} - {"one"}
 _FIRSTS = (["minute"], ["hour"], ["metre"], ["meter"])
 _ONE_OF = (*_ARTICLES, "last", "final")  # before a unit: "a metre", "the last metre"
+_OPENING = {*_SMALL, *_TENS, *_MULTIPLES, *_PARTS, *TIMES, *_ORDINALS, *_ONE_OF, *_PI, "point"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +51,8 @@ class Number:
 def read_quantity(tokens: list[str], at: int) -> tuple[Number, int, int] | None:
     """The number that starts here, the index after it, and the index after its unit."""
     token = "".join(tokens[at : at + 1])
+    if token.isalpha() and token not in _OPENING:
+        return None
     one = token in _ONE_OF or (token == "first" and tokens[at + 1 : at + 2] in _FIRSTS)
     found = _with_pi(tokens, at) or _number(tokens, at) or ((1.0, at + 1) if one else None)
     if found is None:

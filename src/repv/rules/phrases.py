@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import combinations_with_replacement, pairwise
 from typing import NamedTuple, TypeVar
 
-from repv.rules.clues import stems
-from repv.rules.encoder import Array, embed, pack, run, to_text
+from repv.rules.clues import says_something
+from repv.rules.encoder import Array, alone, embed, run, to_text
 from repv.rules.intervals import outline_of
 from repv.rules.words import Word
 
@@ -38,7 +38,7 @@ class Tagged(NamedTuple):
 def find_phrases(words: Sequence[Word]) -> Tagged:
     """The chances of the cuts sum to 1."""
     text = to_text([word.form for word in words])
-    rows = pack([text]).rows
+    rows = alone(text)
     states, scores = run("parser", embed(rows[0]), rows)
     closed: list[tuple[float, tuple[Span, ...]]] = [(0.0, ())]
     opened: list[tuple[float, tuple[Span, ...], int]] = []
@@ -52,7 +52,7 @@ def find_phrases(words: Sequence[Word]) -> Tagged:
         closed, opened = _likeliest(ends), _likeliest(going)
     total = sum(math.exp(score - closed[0][0]) for score, _ in closed)
     alike: dict[tuple[tuple[int, ...], ...], Cut] = {}
-    matters = [bool(word.number or stems(word.form)) for word in words]
+    matters = [bool(word.number or says_something(word.form)) for word in words]
     for score, found in closed:
         spans = _with_whole_ranges(found, words)
         # Cuts that differ only in where they put "the" or "is" count as one.

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from string import ascii_lowercase
 
 from repv.domain import Domain
-from repv.rules.clues import spelling, stem, stems
+from repv.rules.clues import says_something, spelling, stem
 from repv.rules.encoder import WEIGHTS, word_pieces
 from repv.rules.entries import entries_of
 from repv.rules.phrases import Span
@@ -43,7 +43,7 @@ def correct(words: Sequence[Word], domain: Domain) -> list[Word]:
             near = [other for other in _slips(form) if len(other) > 4 and other + "s" != form]
             near = [other for other in near if other in own or counts.get(other, [0])[0] > _COMMON]
             form = max(near, key=lambda other: (other in own, counts.get(other, [0])), default=form)
-        mended.append(replace(word, form=form))
+        mended.append(word if form == word.form else replace(word, form=form))
     return mended
 
 
@@ -68,7 +68,7 @@ def strange_words(words: Sequence[Word], spans: Sequence[Span]) -> list[int]:
     inside = {at for span in spans for at in range(*span)}
     counted = ((at, _counts().get(word.form, [0, 0])) for at, word in enumerate(words))
     rare = (at for at, (total, outside) in counted if outside <= total / 10 and at not in inside)
-    return [at for at in rare if not words[at].number and stems(words[at].form)]
+    return [at for at in rare if not words[at].number and says_something(words[at].form)]
 
 
 def lost_clause(words: Sequence[Word], spans: Sequence[Span]) -> Span | None:
