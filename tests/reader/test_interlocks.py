@@ -3,7 +3,10 @@
 import pytest
 
 import repv
-from repv.domain import parse_domain
+from repv.domain import parse_domain, parse_spec
+from repv.rules.entries import Shape, entries_of, roots
+from repv.rules.lexicon import Lexicon
+from repv.rules.sense import unbreakable
 
 VAT = parse_domain("""
 about = "A mixing vat."
@@ -41,6 +44,11 @@ def verdict(plan, rule, domain=VAT):
             "set_lock(True); dose('acid'); dose('water')",
             "set_lock(True); dose('acid'); set_lock(False); dose('water')",
         ),
+        (
+            "Before opening the drain, take a sample and add water.",
+            "sample(); dose('water'); set_drain(True)",
+            "sample(); set_drain(True); dose('water')",
+        ),
         ("Never mix acid and bleach.", "dose('acid'); sample()", "dose('acid'); dose('bleach')"),
         (
             "Do not take a sample within 5 s of a dose.",
@@ -71,5 +79,35 @@ def test_all_of_a_kind_is_not_taken_for_one():
     assert not repv.read("Close the inlet valve if there is a leak.", VAT).refusal
 
 
-def test_a_period_is_not_taken_for_a_deadline():
-    assert "every 10 minutes" in repv.read("Sample at least every 10 minutes.", VAT).refusal
+@pytest.mark.parametrize(
+    ("rule", "words"),
+    [
+        ("Sample at least every 10 minutes.", "every 10 minutes"),
+        ("Take three samples before you open the drain.", "three samples"),
+    ],
+)
+def test_a_period_or_a_count_is_not_dropped(rule, words):
+    assert words in repv.read(rule, VAT).refusal
+
+
+@pytest.mark.parametrize(
+    ("spec", "idle"),
+    [("G !heater & (!sample W sample)", "!sample W sample"), ("G(heater -> !heater)", None)],
+)
+def test_a_clause_that_no_plan_can_break_is_found(spec, idle):
+    assert unbreakable(parse_spec(spec, VAT), VAT) == (idle and parse_spec(idle, VAT))
+
+
+def test_a_string_of_one_call_is_not_given_to_another():
+    porter = parse_domain("""
+    about = "A porter."
+    at_rest = "True"
+    command = [
+      { call = "pick(item: str)", about = "Pick up an item: knife, key or towel." },
+      { call = "hand_over(person: str)", about = "Hand it to a person: chef, guest or child." },
+    ]
+    """)
+    lexicon = Lexicon({each: roots(each, porter) for each in entries_of(porter)}, porter.about)
+    (giving,) = (e for e in lexicon.entries if (e.name, e.shape) == ("hand_over", Shape.UNNAMED))
+    assert lexicon.belongs_elsewhere(giving, ["knife"])
+    assert not lexicon.belongs_elsewhere(giving, ["nurse"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, pairwise, product, starmap
+from itertools import chain, pairwise, permutations, product, starmap
 
 from repv import ltl
 from repv.domain import Domain, about_world, command_of, state_of
@@ -48,7 +48,7 @@ class Assembly:
         if tree.act in TIMED:
             return self._timed(tree)
         match tree.args[-1] if tree.act in _AWAITING else None:
-            case Node(Act.AND, goals) if _one_at_a_time([*map(self.build, goals)]):
+            case Node(Act.AND, goals) if self._take_turns([*map(self.build, goals)]):
                 return ltl.and_(*(self.build(Node(tree.act, (*tree.args[:-1], x))) for x in goals))
         args = [self.build(arg) for arg in tree.args]
         match tree.act:
@@ -113,17 +113,21 @@ class Assembly:
     def _never_both(self, clause: Formula) -> Formula | None:
         """No step has two commands, so "never mix A and B" is about their states, or the run."""
         both = clause.args[0].args if clause.op is Op.NOT and clause.args[0].op is Op.AND else ()
-        if not both or not all(part.text and self._is_command(part) for part in both):
+        if not self._are_other_commands(both):
             return None
-        calls = [command_of(part.text, self.domain) for part in both]
-        if len({call[0].name for call in calls if call}) == 1 and not all(
-            c and c[1] for c in calls
-        ):
-            return None  # `pour` and `pour("acid")` do come together
         states = [state for part in both if (state := effect(part, self.domain))]
         if len(states) == len(both) == len(self._commands(clause)):
             return ltl.always(ltl.not_(ltl.and_(*states)))
         return ltl.or_(*(ltl.always(ltl.not_(part)) for part in both))
+
+    def _take_turns(self, goals: Sequence[Formula]) -> bool:
+        return _one_at_a_time(goals) or self._are_other_commands(goals)
+
+    def _are_other_commands(self, parts: Sequence[Formula]) -> bool:
+        """Whether no step can have two of them. `pour` and `pour("acid")` do come together."""
+        texts = [part.text for part in parts if part.text and self._is_command(part)]
+        apart = not any(b.startswith(f"{a}(") or a == b for a, b in permutations(texts, 2))
+        return apart and len(texts) == len(parts) > 1
 
     def _by_cause(self, clause: Formula) -> list[Formula]:
         """The robot answers the world a step later, and its own state at once."""

@@ -50,7 +50,7 @@ _PLAIN_SPEED = "current travel drive ground linear commanded robot vehicle"
 _FLOOR, _WORTH_MERGING = 0.008, 0.02
 # The network is too sure of itself with robots that it has not seen.
 _TEMPERATURE = 1.25
-_AGAINST_WORDING = 0.03
+_AGAINST_WORDING, _MISPLACED = 0.03, 0.03
 _COMPARING = np.flatnonzero([form.test in COMPARATORS for form in FORMS])
 _HEEDED = {
     sign: np.array([1 if FORMS[at].test == sign else _AGAINST_WORDING for at in _COMPARING])
@@ -114,6 +114,7 @@ def ground(
             entry, form, chance = lexicon.entries[row], FORMS[column], float(chances[cell])
             for spellings, share in strings_for(entry, text, words, span, edges):
                 formula, mark = _meaning(entry, form, spellings, words, span, domain)
+                share *= _MISPLACED if lexicon.belongs_elsewhere(entry, spellings) else 1
                 meanings.append(Meaning(formula, mark, entry, share * chance, facts[row]))
         several = 1 / (1 + math.exp(-odds))
         found[span] = Grounding(_merge(meanings, domain), float(chances[-1]), several, facts.max(0))

@@ -72,6 +72,15 @@ class Lexicon:
         clues[..., -KINDS:] = self._kinds
         return clues, np.array([self._allowed(n) if n else self._unnumbered for n in numbers])
 
+    def belongs_elsewhere(self, entry: Entry, strings: Sequence[str]) -> bool:
+        """Whether the strings are listed, but only for other things: `hand_over("knife")` where
+        that call lists people."""
+        if entry.shape is not Shape.UNNAMED:
+            return False
+        own = {e.value for e in self.entries if e.name == entry.name and e.value}
+        others = (e.value for e in self.entries if e.value and e.value not in own)
+        return bool(own) and own.isdisjoint(strings) and any(value in strings for value in others)
+
     def _allowed(self, numbers: tuple[Number, ...]) -> Array:
         allowed = b"".join(allowed_forms(entry, numbers) for entry in self.entries)
         return np.frombuffer(allowed, bool).reshape(len(self.entries), -1)

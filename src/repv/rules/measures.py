@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from repv.domain import Domain
+from repv.domain import Domain, command_of
 from repv.ltl import Formula, Op
-from repv.rules.clues import comparator, stems
+from repv.rules.clues import comparator, stem, stems
 from repv.rules.entries import Entry, Shape, Subject
 from repv.rules.intervals import numbers_in, outline_of
 from repv.rules.literals import amounts
@@ -83,20 +83,23 @@ def borrows_unit(phrases: Sequence[tuple[Sequence[Word], Entry]]) -> int | None:
     return None
 
 
-def lost_amount(words: Sequence[Word], formula: Formula) -> Span | None:
+def lost_amount(words: Sequence[Word], formula: Formula, domain: Domain) -> Span | None:
     """A count that the formula lacks, a total of times, or a period read as a deadline."""
     parts = list(formula.walk())
     atoms = [part.text.replace("!=", "==") for part in parts if part.op is Op.ATOM]
     counts = len(set(atoms)) < len(atoms) or any(re.search(r"\d", text) for text in atoms)
-    recurs = any(part.op is Op.ALWAYS for part in parts)
+    named = stems(" ".join(text for text in atoms if command_of(text, domain)))
+    recurs = formula.op is not Op.EVENTUALLY and any(map(_is_deadline, parts))
     for at, word in enumerate(words):
         if word.form == "every" and not recurs and _is_time(words[at + 1 : at + 2]):
             return at, min(at + 3, len(words))
         after = " ".join(each.form for each in words[at + 1 : at + 5])
         if word.number and word.number.sure and word.number.value > 1:
             repeated = word.form in ("twice", "thrice") or after.startswith("times")
-            if repeated and not counts:
-                return at, at + 1 + after.startswith("times")
+            noun = "".join(after.split()[:1])
+            plural = not word.number.unit and noun.endswith("s") and stem(noun) in named
+            if (repeated or plural) and not counts:
+                return at, at + 1 + (noun == "times" or plural)
             total = seconds(1, word.number.unit) and _TOTAL.search(after)
             if total and any(part.window and set(part.atoms()) != {"done"} for part in parts):
                 return at, at + 1 + len(after[: total.end()].split())
@@ -105,3 +108,7 @@ def lost_amount(words: Sequence[Word], formula: Formula) -> Span | None:
 
 def _is_time(words: Sequence[Word]) -> bool:
     return any(word.number and seconds(1, word.number.unit) for word in words)
+
+
+def _is_deadline(formula: Formula) -> bool:
+    return formula.op is Op.EVENTUALLY and formula.window is not None

@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import lru_cache
 
 from repv.domain import Domain
-from repv.ltl import Formula
+from repv.ltl import Formula, show
 from repv.rules.clues import spelling, spelling_of, stems
 from repv.rules.encoder import MAX_PIECES, to_text
 from repv.rules.entries import entries_of
@@ -16,6 +16,7 @@ from repv.rules.proofreading import correct, lost_clause, strange_words
 from repv.rules.reading import EVIDENCE, Reading, Readings
 from repv.rules.recurrence import recurring
 from repv.rules.search import Candidate, Search, search
+from repv.rules.sense import unbreakable
 from repv.rules.units import seconds
 from repv.rules.weighing import chances
 from repv.rules.words import Word, split
@@ -85,8 +86,10 @@ def _flaw(text: str, words: list[Word], top: Candidate, domain: Domain) -> str |
         return f"cannot convert {_quote(text, words, spans[at])}: give its unit"
     # The end of the plan is no phrase, however it is put: "when the show is over".
     clause = None if "done" in top.formula.atoms() else lost_clause(words, spans)
-    if lost := clause or lost_amount(words, top.formula):
+    if lost := clause or lost_amount(words, top.formula, domain):
         return f"could not make out {_quote(text, words, lost)}"
+    if idle := unbreakable(top.formula, domain):
+        return f'"{text.strip()}" was read as `{show(idle)}`, which no plan can break'
     return None
 
 

@@ -20,7 +20,7 @@ from repv.rules.words import Word
 
 _SHARE = 0.3  # of the weight, where both are open: enough to stop a pass, and too little to win
 _EACH = re.compile(
-    r"\b(before|prior to|ahead of|precedes?|preceded by) (each|every)\b"
+    r"\b(before|prior to|ahead of|precedes?) (each|every)\b|\b(each|every)\b.*\bpreceded\b"
     r"|\b((each|every)( single)? time|whenever)\b.*\b(before|prior|first|beforehand)\b"
     r"|\b(before|prior|first|beforehand)\b.*\b(each|every)( single)? time\b"
 )
@@ -71,7 +71,8 @@ def _is_in_force(meaning: Meaning, phrase: str, said: str, domain: Domain) -> bo
     """Whether the phrase speaks of a state that has to hold, and not of an event that is past."""
     entry = meaning.entry
     if entry.subject is Subject.WORLD:
-        return bool(_STATED.search(phrase) and _BANNED.search(said))
+        hazard = meaning.formula.op is Op.NOT
+        return bool(_STATED.search(phrase) and (hazard or _BANNED.search(said)))
     if entry.subject is Subject.COMMAND:
         switches = entry.shape is Shape.FLAG and effect(meaning.formula, domain)
         return bool(switches or _ALWAYS.search(said))

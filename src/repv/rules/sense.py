@@ -34,6 +34,12 @@ def plausibility(formula: Formula, domain: Domain) -> float:
     return max(factor, ABSURD**2)
 
 
+def unbreakable(formula: Formula, domain: Domain) -> Formula | None:
+    """A clause that every plan keeps, and that therefore stands for something misread."""
+    clauses = formula.args if formula.op is Op.AND else (formula,)
+    return next((x for x in clauses if _has_kin(x, domain) and _is_valid(x, domain)), None)
+
+
 def amended(formula: Formula, domain: Domain) -> Formula:
     """What may be meant where a clause, taken at its word, asks for nothing."""
     clauses = formula.args if formula.op is Op.AND else (formula,)
@@ -175,4 +181,9 @@ def _is_empty(clause: Formula, domain: Domain) -> bool:
         case Formula(Op.ALWAYS, (Formula(Op.IMPLIES, both),)):
             if not satisfiable(ltl.eventually(ltl.and_(*both)), domain):
                 return True
+    return _is_valid(clause, domain)
+
+
+@lru_cache(maxsize=4096)
+def _is_valid(clause: Formula, domain: Domain) -> bool:
     return not satisfiable(ltl.not_(clause), domain)
