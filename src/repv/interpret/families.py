@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from repv.checker.assumptions import bearing_on
 from repv.domain import Domain
 from repv.interpret import gist
 from repv.interpret.vocabulary import Vocabulary, numbers, sensor_names, touches_on
@@ -53,12 +52,14 @@ class Family:
             return False
         if any(gist.alike(formula, form, domain) for form in (meant, *self._forms)):
             return True
+        if self._is_guess(rule, formula):
+            return True
         if self._words.strays(rule):
             return False
         if self._words.has_cue(rule):
             return gist.demands_as_much(formula, meant, domain)
         # The family's formula is the stricter here, so to take it in error passes nothing.
-        unsure = reading.weight < _SURE
+        unsure = reading.weight < _SURE or self._words.repeats(rule)
         on_topic = gist.sensors(formula, domain) == gist.sensors(meant, domain)
         return unsure and on_topic and gist.asks_as_much(meant, formula, domain)
 
@@ -83,11 +84,18 @@ class Family:
         own, named = gist.sensors(meant, domain), gist.sensors(formula, domain)
         return (
             0 < len(named) == len(own)
-            and named <= own | bearing_on(own, domain).sensors
+            and named <= gist.with_kin(own, domain)
             and not self._adds(formula)
             and any(not gist.same(meant, form, domain) for form in self._forms)
             and gist.asks_as_much(formula, meant, domain)
         )
+
+    def _is_guess(self, rule: str, formula: Formula) -> bool:
+        """Whether the reader took a vague condition for a part of the family's: "nothing in the
+        way" for "no car"."""
+        own, found = (gist.conditions(each, self.domain) for each in (self.meant, formula))
+        demands = bool(found) and gist.demands_as_much(formula, self.meant, self.domain)
+        return demands and found <= own and self._words.names_no_sensor(rule)
 
     def _asks_otherwise(self, rule: str) -> bool:
         insists = any(words.search(rule.lower()) for words in self._insistent)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from repv import ltl
+from repv.checker.assumptions import bearing_on
 from repv.domain import Domain, about_world, parse_expression, sensors_of, state_of
 from repv.ltl import FALSE, TRUE, Formula, Op
 from repv.rules.implication import implies, means_same
@@ -22,7 +23,7 @@ def same(first: Formula, second: Formula, domain: Domain) -> bool:
 
 def alike(first: Formula, second: Formula, domain: Domain) -> bool:
     """Whether they have the same gist."""
-    if sensors(first, domain) != sensors(second, domain):
+    if with_kin(sensors(first, domain), domain) != with_kin(sensors(second, domain), domain):
         return False
     return asks_as_much(first, second, domain) and asks_as_much(second, first, domain)
 
@@ -97,6 +98,12 @@ def literals(formula: Formula, helps: bool = True) -> Iterator[tuple[str, bool]]
         yield from literals(arg, helps != flips)
 
 
+def conditions(formula: Formula, domain: Domain) -> frozenset[tuple[str, bool]]:
+    """The same for each of its sensors."""
+    signed = literals(formula)
+    return frozenset((name, helps) for text, helps in signed for name in sensors_of(text, domain))
+
+
 def lasts(formula: Formula) -> bool:
     """Whether something, once called for, is to hold for good."""
     inner = (part for arg in formula.args for part in arg.walk())
@@ -116,6 +123,11 @@ def constants(formula: Formula) -> frozenset[object]:
 
 def sensors(formula: Formula, domain: Domain) -> frozenset[str]:
     return frozenset(name for text in formula.atoms() for name in sensors_of(text, domain))
+
+
+def with_kin(names: frozenset[str], domain: Domain) -> frozenset[str]:
+    """These sensors, and those that the world ties to them, as a green light is to a red one."""
+    return names | bearing_on(names, domain).sensors
 
 
 @lru_cache(maxsize=16384)

@@ -31,16 +31,16 @@ _DENYING_OPENERS = _stems("unless until till without before except")
 # A denial passes through these: "do not remain stopped".
 _LINKS = _stems(
     """remain stay keep continue resume only let come bring make sure ensure always ever every each
-    you it they must can may might could would need require please try too very just both also from
+    you it they must can may might could would need require expect please try too very just both also from
     on into through up out their them yourself other another itself which who own"""
 )
 # These name nothing that a robot could sense or do.
 _EMPTY = _stems(
     """respect obey observe heed honour honor comply follow adhere mind maintain give take grant see
     seen notice detect spot sense encounter face reach appear show indicate display find present
-    visible exist meet become change time first complete completely full fully entirely total proper
+    visible exist meet become time first complete completely full fully entirely total proper
     properly promptly soon already currently way path route ahead forward thing anything something
-    mean call case rule signal"""
+    everything opportunity mean call case rule signal"""
 )
 # What stands in for a condition that is not spelt out: all is well, or something is the matter.
 _WELL = _stems(
@@ -65,12 +65,13 @@ _PLAINER = (
     (r"\b(until|till)\b([^,;]*?)\b(cross(ed|es)?|pass(ed|es)?|cleared|gone)\b", r"while\2"),
     (r"\b(carry on|press on|progress|flow(ing)?|(continu|resum)(e|ing)(?! \w+ing| to))\b", "move"),
     (r"\b(clear|free) of\b", "no"),
-    (r"\b(\w+) (has|have) (cleared|gone)\b", r"no \1"),
+    (r"\b(\w+) (has|have|is|are) (cleared|gone)\b", r"no \1"),
     (r"\bno need\b", "no reason"),
     (r"\b(reason|cause) to \w+", r"\1"),
     (r"(?<=thing )(is )?(requir|forc|prevent|stop)(es|s|ing|ping)\b[^,;]*", "necessary"),
     (r"\b(allow|permit)(?= \w)", "let"),
     (r"\bturns\b", "becomes"),
+    (r"(\b(when|until|till|once|if|after|for)\b[^,;]*)\bchange[sd]?\b(?! \w+s\b)", r"\1becomes"),
 )
 
 

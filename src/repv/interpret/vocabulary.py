@@ -1,5 +1,6 @@
 """The words that a team uses for one formula, and how a new rule's words compare with them."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -20,6 +21,8 @@ from repv.rules.entries import Entry, Subject, entries_of, roots
 from repv.rules.numerals import Number
 from repv.rules.words import split
 
+_ANYTHING = re.compile(r"\b(no|some|any|every)thing\b")
+
 
 class Vocabulary:
     """The `vague` wordings leave a sensor or a number to the convention: "go if it is safe"."""
@@ -37,7 +40,7 @@ class Vocabulary:
         demand = list(_describe(meant, domain, world=False))
         described = [*_describe(meant, domain, world=True), *demand]
         said = [*self._stances(*self._wordings), *described]
-        self._senses = _senses(said)
+        self._senses, self._worded = _senses(said), _senses(self._stances(*self._wordings))
         self._affirmed = _senses(each for each in said if not each.unsure)
         self._sensed = _topics(self._stances(*self._names)) - _topics(demand)
         self._spelt_out = _topics([*self._stances(domain.about, *plain), *described])
@@ -50,6 +53,15 @@ class Vocabulary:
         if self._mostly_vague and not (self.has_cue(rule) or numbers(rule)):
             return False
         return all(map(self._knows, self._stances(rule)))
+
+    def repeats(self, rule: str) -> bool:
+        """Whether each word is like one of the wordings' own, whatever else the formula has."""
+        return self.covers(rule) and all(each.senses & self._worded for each in self._stances(rule))
+
+    def names_no_sensor(self, rule: str) -> bool:
+        """Whether it leaves the condition unsaid, as the vague wordings do."""
+        vague = self.has_cue(rule) or (self._cues & HEDGES and _ANYTHING.search(rule.lower()))
+        return bool(vague) and not any(touches_on(rule, name) for name in self._names)
 
     def changes_subject(self, rule: str) -> bool:
         """Whether it has another number, or names more or less than the wordings do."""
@@ -100,25 +112,28 @@ class Vocabulary:
     def _names_more(self, rule: str) -> bool:
         domain = self._domain
         said, own = stems(" ".join(without_self(rule, domain))), gist.subjects(self._meant, domain)
-        if self.has_cue(rule):  # to single out one sensor of a vague condition is another rule
+        if vague := self.has_cue(
+            rule
+        ):  # to single out one sensor of a vague condition is another rule
             own -= gist.sensors(self._meant, domain)
         others = (
             entry
             for entry in entries_of(domain)
-            if own.isdisjoint(roots(entry, domain)) or self._is_other_manoeuvre(entry)
+            if own.isdisjoint(roots(entry, domain)) or self._is_other_manoeuvre(entry, vague)
         )
         names = (stems(entry.value or entry.name) for entry in others)
         return any(name <= said and not name <= self._stems for name in names)
 
-    def _is_other_manoeuvre(self, entry: Entry) -> bool:
+    def _is_other_manoeuvre(self, entry: Entry, vague: bool) -> bool:
         """To turn right is another thing than to move, though both are made of the same state.
 
-        To move forward is a way to move, so a formula that forbids moving has it covered.
+        To move forward is a way to move, so a formula that forbids moving has it covered. So has one
+        that asks for it, in a rule that is `vague` anyway.
         """
         name = stems(entry.name)
-        forbidden = (stems(text) for text, helps in gist.literals(self._meant) if not helps)
+        covered = (stems(text) for text, helps in gist.literals(self._meant) if vague or not helps)
         defined = entry.proposition and entry.subject is Subject.STATE
-        other = entry.name not in self._meant.atoms() and not any(each < name for each in forbidden)
+        other = entry.name not in self._meant.atoms() and not any(each < name for each in covered)
         return defined and len(name) > 1 and other
 
     def _names_less(self, rule: str) -> bool:
