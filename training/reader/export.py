@@ -70,10 +70,11 @@ _INPUTS: dict[str, list] = {
     "marker": _encoder(1),
     "composer": [
         _Input((1, "pieces", STATE_SIZE)),
-        _Input((1, "slots", "pieces")),
-        _Input(("beam", 1, 4), torch.int64),
-        _Input(("beam", 1, "slots")),
-        _Input((2, "beam", STATE_SIZE)),
+        _Input((1, 1, "slots", STATE_SIZE)),
+        _Input((1, 1, "slots", 1)),
+        _Input(("beam", 1, 2), torch.int64),
+        _Input(("beam", 1, 3, "slots")),
+        _Input(("beam", 1, 2 * STATE_SIZE)),
     ],
     "grounder": _encoder("rows"),
     "matcher": [

@@ -6,11 +6,14 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
+from training.reader.narrowing import narrow
+
 
 def fit(
     networks: nn.ModuleDict, losses: Callable[[], dict[str, Tensor]], steps: int, rate: float
 ) -> None:
     """`rate` is for the pretrained encoder's top layer. What starts from nothing learns faster."""
+    narrow(networks, losses)
     groups = []
     for name, parameter in networks.named_parameters():
         pretrained = ".encoder." in name

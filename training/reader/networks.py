@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModel
 
-from repv.rules.composer import STATE_SIZE
-from repv.rules.encoder import MAX_PIECES, WIDTH, Text, embed, pack
+from repv.rules.composer import STATE_SIZE, STEP_CODES
+from repv.rules.encoder import MAX_PIECES, NEVER, WIDTH, Text, embed, pack
 from repv.rules.lexicon import CLUES, KINDS
 from repv.rules.literals import BOUNDS, SIGN_TESTS, Mark, Measure
 from repv.rules.phrases import TAGS
@@ -17,7 +17,6 @@ from repv.rules.views import SMALL, VIEWS, Views, mean
 
 BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 HEADS = 12
-NEVER = -1e4
 
 
 class Layer(nn.Module):
@@ -124,27 +123,35 @@ class Recurrence(nn.Module):
         super().__init__()
         self.given, self.kept = (nn.Linear(STATE_SIZE, 3 * STATE_SIZE) for _ in range(2))
 
-    def forward(self, x: Tensor, state: Tensor) -> Tensor:
-        states = []
-        for given in self.given(x).float().unbind(1):
+    def forward(self, x: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        """The state after each step, and after the last."""
+        given, states = self.given(x).float(), []
+        single = torch.jit.is_tracing()  # the exported network takes one step at a time
+        for step in [given] if single else given.split(1, 1):
             (gates, new), (more, old) = (
-                each.split([2 * STATE_SIZE, STATE_SIZE], -1) for each in (given, self.kept(state))
+                each.split([2 * STATE_SIZE, STATE_SIZE], -1) for each in (step, self.kept(state))
             )
             reset, keep = (gates + more).sigmoid().split(STATE_SIZE, -1)
             new = (new + reset * old).tanh()
             state = new + keep * (state - new)
             states.append(state)
-        return torch.stack(states, 1)
+        return state if single else torch.cat(states, 1), state
+
+
+def _in_rows_of(x: Tensor, size: int) -> Tensor:
+    return x.reshape(x.shape[0], -1, size)
 
 
 class Composer(nn.Module):
-    """Two GRU layers, each followed by attention to the rule, that score the next action."""
+    """Two GRU layers, each followed by attention to the rule, that score the next action.
+
+    It runs once for each action, so the number of its operations matters more than their size.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         size = STATE_SIZE
-        self.acts = nn.Embedding(len(Act) + len(Use), size)
-        self.parents = nn.Embedding(3 * len(Act), size)
+        self.steps = nn.Embedding(STEP_CODES, size)
         self.slots = nn.Linear(2 * size, size)
         self.grus = nn.ModuleList(Recurrence() for _ in range(2))
         self.queries = nn.ModuleList(nn.Linear(size, 2 * size) for _ in range(2))
@@ -159,40 +166,33 @@ class Composer(nn.Module):
     def forward(
         self,
         memory: Tensor,
-        pooling: Tensor,
+        slots: Tensor,
+        absent: Tensor,
         steps: Tensor,
-        used: Tensor,
+        flags: Tensor,
         hidden: Tensor,
         mask: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
-        """`memory` and `pooling` may have one row for a whole beam."""
-        last, parent, operand, upcoming = steps.unbind(-1)
-        slots = pooling @ memory
-        numbers = torch.arange(pooling.shape[1])
-        pointer = last - len(Act)
-        chosen = ((pointer // len(Use))[..., None] == numbers) & (pointer >= 0)[..., None]
-        coming = (upcoming[..., None] == numbers + 1).to(used.dtype)
-        x = self.acts(torch.where(pointer >= 0, len(Act) + pointer % len(Use), last))
-        x = (x + self.parents(3 * parent + operand)) * 0.5
-        x = x + self.slots(torch.cat([chosen.to(used.dtype) @ slots, coming @ slots], -1))
-        after = []
-        for layer in range(2):
-            out = self.grus[layer](dropout(x, 0.15, self.training), hidden[layer])
-            after.append(out[:, -1])
-            seen = []
-            for query in self.queries[layer](out + x).chunk(2, -1):
-                scores = query @ memory.transpose(1, 2) / STATE_SIZE**0.5
-                if mask is not None:
-                    scores = scores + (1 - mask[:, None]) * NEVER
-                seen.append(scores.softmax(-1) @ memory)
-            both = dropout(torch.cat([out, *seen], -1), 0.15, self.training)
-            merged = functional.gelu(self.merges[layer](both))
-            x = self.norms[layer](x + out + merged)
-        pairs = self.query(x)[:, :, None] + self.keys(slots)[:, None]
-        pairs = functional.gelu(pairs + self.flags(torch.stack([used, coming], -1)))
-        pointed = self.pointed(pairs).float() + (pooling.sum(-1) == 0)[:, None, :, None] * NEVER
-        scores = torch.cat([self.fixed(x).float(), pointed.flatten(2)], -1)
-        return scores.log_softmax(-1), torch.stack(after)
+        """The first three and `mask` are about the rule, and may have one row for a whole beam."""
+        size = STATE_SIZE
+        named = _in_rows_of(flags[:, :, :2] @ slots, 2 * size)
+        x, after = self.steps(steps).mean(2) + self.slots(named), []
+        for layer, before in enumerate(hidden.split(size, -1)):
+            out, state = self.grus[layer](dropout(x, 0.15, self.training), before)
+            after.append(state)
+            x = x + out
+            scores = _in_rows_of(self.queries[layer](x), size) @ memory.transpose(1, 2) / size**0.5
+            if mask is not None:
+                scores = scores + (1 - mask[:, None]) * NEVER
+            seen = _in_rows_of(scores.softmax(-1) @ memory, 2 * size)
+            both = dropout(torch.cat([out, seen], -1), 0.15, self.training)
+            x = self.norms[layer](x + functional.gelu(self.merges[layer](both)))
+        pairs = self.query(x)[:, :, None] + self.keys(slots)
+        pairs = functional.gelu(pairs + self.flags(flags[:, :, 1:].transpose(2, 3)))
+        pointed = self.pointed(pairs).float() + absent
+        pointed = pointed.reshape(pointed.shape[0], pointed.shape[1], -1)
+        scores = torch.cat([self.fixed(x).float(), pointed], -1)
+        return scores.log_softmax(-1), torch.cat(after, -1)
 
 
 FIXED = 3  # layers of the grounder that stay as they were pretrained
@@ -352,8 +352,8 @@ def _align(phrases: Views, entries: Views) -> tuple[Tensor, Tensor]:
     for ours, theirs in ((phrases.in_context, entries.in_context), (phrases.alone, entries.alone)):
         alike = theirs.flatten(0, 1) @ ours.flatten(0, 1).T
         alike = alike.reshape(*entries.mask.shape, *phrases.mask.shape).float()
-        forth.append((alike + 2 * (entries.mask - 1)[..., None, None]).amax(1).transpose(0, 1))
-        back.append((alike + 2 * (phrases.mask - 1)).amax(3).transpose(1, 2))
+        forth.append(alike.amax(1).transpose(0, 1))
+        back.append(alike.amax(3).transpose(1, 2))
     covered, left = [], []
     for side, best in ((phrases, forth), (entries, back)):
         weights = (2 * side.weights + (1 - side.mask[..., None]) * NEVER).softmax(1)

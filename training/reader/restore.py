@@ -25,5 +25,5 @@ def restore(networks: nn.ModuleDict) -> nn.ModuleDict:
                 stored[f"{layer}.weight"] = (stored[matrix] * scale).T
         for key, parameter in network.named_parameters():
             if parameter.requires_grad:
-                parameter.data.copy_(stored[key])
+                parameter.data = stored[key].contiguous()  # it may have been narrowed
     return networks

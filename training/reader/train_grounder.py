@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from repv.rules.clues import stem, stems
-from repv.rules.encoder import to_text
+from repv.rules.encoder import NEVER, to_text
 from repv.rules.entries import Entry, Shape, Subject, entries_of, roots
 from repv.rules.grounder import span_flags
 from repv.rules.lexicon import Lexicon
@@ -22,7 +22,7 @@ from repv.rules.words import Word, split
 from training.reader.corpus import Marked, domain_of
 from training.reader.fitting import fit
 from training.reader.labels import answers, string_in
-from training.reader.networks import NEVER, Grounder, Matcher
+from training.reader.networks import Grounder, Matcher
 from training.reader.variations import slip
 
 ROBOTS, PHRASES, ENTRIES = 3, 36, 26

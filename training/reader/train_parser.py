@@ -8,14 +8,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from repv.rules.composer import STATE_SIZE, marked_text, used_flags
-from repv.rules.encoder import Text
+from repv.rules.composer import STATE_SIZE, marked_text, pooled, told
+from repv.rules.encoder import NEVER, Text
 from repv.rules.literals import Mark
 from repv.rules.phrases import ALONE, FIRST, INSIDE, LAST, OUTSIDE
 from repv.rules.tree import Draft
 from training.reader.corpus import Marked
 from training.reader.fitting import fit
-from training.reader.networks import NEVER, Composer, Marker, Parser, packed
+from training.reader.networks import Composer, Marker, Parser, packed
 from training.reader.routes import write_routes
 from training.reader.shapes import Shaped, Unfit, actions, shape
 from training.reader.variations import Varier, recut
@@ -50,17 +50,17 @@ def _composing_loss(
 ) -> Tensor:
     slots = max(map(len, poolings))
     pooling = np.zeros((len(rules), slots, memory.shape[1]), np.float32)
-    steps, used, targets = [], [], []
+    inputs, targets = [], []
     for padded, weights, rule in zip(pooling, poolings, rules, strict=True):
         padded[: weights.shape[0], : weights.shape[1]] = weights
         drafts, wanted = [Draft()], actions(rule.tree)
         for action in wanted[:-1]:
             drafts.append(drafts[-1].then(action))
-        steps.append(torch.tensor([draft.inputs(rule.slots) for draft in drafts]))
-        used.append(torch.from_numpy(used_flags(drafts, slots)))
+        inputs.append(map(torch.from_numpy, told(drafts, rule.slots, slots)))
         targets.append(torch.tensor(wanted))
-    inputs = torch.from_numpy(pooling), pad_sequence(steps, True), pad_sequence(used, True)
-    scores, _ = composer(memory, *inputs, torch.zeros(2, len(rules), STATE_SIZE), mask)
+    steps, flags = (pad_sequence(each, True) for each in zip(*inputs, strict=True))
+    about, hidden = pooled(memory, torch.from_numpy(pooling)), torch.zeros(1, 1, 2 * STATE_SIZE)
+    scores, _ = composer(memory, *about, steps, flags, hidden, mask)
     wanted = pad_sequence(targets, True, -100).flatten()
     return nn.functional.nll_loss(scores.flatten(0, 1), wanted, reduction="sum")
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import torch
 
 from repv.domain import load_domain, parse_spec
+from repv.rules.encoder import NEVER
 from repv.rules.proofreading import correct
 from repv.rules.search import search
 from repv.rules.weighing import TRAIT_WEIGHTS, Traits, traits
 from repv.rules.words import split
 from training.reader.agreement import agrees
-from training.reader.networks import NEVER
 from training.verifier.cases import Rule, corpus_rules, round_rules
 from training.verifier.splits import STUDIED
 

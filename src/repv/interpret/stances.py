@@ -31,8 +31,8 @@ _DENYING_OPENERS = _stems("unless until till without before except")
 # A denial passes through these: "do not remain stopped".
 _LINKS = _stems(
     """remain stay keep continue resume only let come bring make sure ensure always ever every each
-    you it they must can may might could would need require expect please try too very just both also from
-    on into through up out their them yourself other another itself which who own"""
+    you it they must can may might could would need require expect please try too very just both
+    also from on into through up out their them yourself other another itself which who own"""
 )
 # These name nothing that a robot could sense or do.
 _EMPTY = _stems(

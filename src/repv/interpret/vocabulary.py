@@ -127,8 +127,8 @@ class Vocabulary:
     def _is_other_manoeuvre(self, entry: Entry, vague: bool) -> bool:
         """To turn right is another thing than to move, though both are made of the same state.
 
-        To move forward is a way to move, so a formula that forbids moving has it covered. So has one
-        that asks for it, in a rule that is `vague` anyway.
+        To move forward is a way to move, so a formula that forbids moving has it covered. So has
+        one that asks for it, in a rule that is `vague` anyway.
         """
         name = stems(entry.name)
         covered = (stems(text) for text, helps in gist.literals(self._meant) if vague or not helps)

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from repv.rules.clues import spelling_of
-from repv.rules.encoder import Array, Text, pack, run, to_text
+from repv.rules.encoder import NEVER, Array, Text, alone, run, to_text
 from repv.rules.literals import Mark
 from repv.rules.phrases import Span
-from repv.rules.tree import Draft, Node, Slot
+from repv.rules.tree import Act, Draft, Node, Slot, Use
 from repv.rules.words import Word
 
-STATE_SIZE = 256
+_ACTS, _USES = len(Act), len(Use)
+STATE_SIZE, STEP_CODES = 256, 4 * _ACTS + _USES
 _BEAM = 5
 _ECHO = 0.6
 _FLOOR = math.log(0.002)
@@ -55,8 +56,30 @@ def _repeats(one: frozenset[str], other: frozenset[str]) -> bool:
     return bool(one and other) and (one <= other or other <= one)
 
 
-def used_flags(drafts: Sequence[Draft], count: int) -> Array:
-    return np.array([[at in draft.used for at in range(count)] for draft in drafts], np.float32)
+def pooled(memory: Array, pooling: Array) -> tuple[Array, Array]:
+    """Each slot's vector, and what bars the empty rows. Training passes torch's tensors."""
+    absent = ((pooling.sum(-1) == 0) * NEVER)[:, None, :, None]
+    return (pooling @ memory)[:, None], absent
+
+
+def told(drafts: Sequence[Draft], slots: Sequence[Slot], count: int) -> tuple[Array, Array]:
+    """What the decoder knows of each draft.
+
+    Two codes are for its last action and its place in the tree. Three rows of `count` flags are for
+    the slot that it last pointed at, the next phrase that it lacks, and the slots that it has.
+    """
+    steps, flags = [], np.zeros((len(drafts), 3, count), np.float32)
+    for row, draft in enumerate(drafts):
+        last, parent = draft.last, draft.open[-1]
+        if last >= _ACTS:
+            slot, use = divmod(last - _ACTS, _USES)
+            last, flags[row, 0, slot] = _ACTS + use, 1
+        for slot in draft.waiting(slots)[:1]:
+            flags[row, 1, slot] = 1
+        for slot in draft.used:
+            flags[row, 2, slot] = 1
+        steps.append((last, _ACTS + _USES + 3 * parent.act + min(len(parent.args), 2)))
+    return np.array(steps, np.int64), flags
 
 
 def compose(
@@ -64,22 +87,27 @@ def compose(
 ) -> list[tuple[Node, float]]:
     """The likeliest trees and their chances. Each accounts for every phrase."""
     text, pooling = marked_text(words, slots)
-    (memory,) = run("marker", states, pack([text]).rows)
+    (memory,) = run("marker", states, alone(text))
+    vectors, absent = pooled(memory, pooling[None])
+    rule = memory, vectors, absent.astype(np.float32)
     beam = [(0.0, Draft(), 0)]
-    hidden = np.zeros((2, 1, STATE_SIZE), np.float32)
+    hidden = np.zeros((1, 1, 2 * STATE_SIZE), np.float32)
     found: list[tuple[Node, float]] = []
     floor = _FLOOR
     for _ in range(12 + 8 * len(slots)):
-        drafts = [draft for _, draft, _ in beam]
-        steps = np.array([[draft.inputs(slots)] for draft in drafts], np.int64)
-        used = used_flags(drafts, len(pooling))[:, None]
-        hidden = hidden[:, [row for _, _, row in beam]]
-        scores, hidden = run("composer", memory, pooling[None], steps, used, hidden)
-        totals = scores[:, 0] + np.array([score for score, _, _ in beam])[:, None]
+        so_far, drafts, rows = zip(*beam, strict=True)
+        steps, flags = told(drafts, slots, len(pooling))
+        scores, hidden = run(
+            "composer", *rule, steps[:, None], flags[:, None], hidden.take(rows, 0)
+        )
+        options = [
+            (so_far[row] + score, row, action)
+            for row, each in enumerate(scores[:, 0].tolist())
+            for action, score in enumerate(each)
+            if score >= floor
+        ]
         beam = []
-        for cell in np.argsort(-totals, axis=None).tolist():
-            row, action = divmod(cell, totals.shape[1])
-            score = float(totals[row, action])
+        for score, row, action in sorted(options, reverse=True):
             if score < floor or len(beam) == _BEAM:
                 break
             if drafts[row].allows(action, slots):

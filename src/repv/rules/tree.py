@@ -151,9 +151,3 @@ class Draft(NamedTuple):
         if parent.act is Act.RULE:
             return bool(parent.args) and not self.waiting(slots)
         return parent.act in LISTS and len(parent.args) > 1
-
-    def inputs(self, slots: Sequence[Slot]) -> tuple[int, int, int, int]:
-        """What the decoder is told: last action, parent, operand number, and next phrase + 1."""
-        parent = self.open[-1]
-        upcoming = min(self.waiting(slots), default=-1) + 1
-        return self.last, parent.act, min(len(parent.args), 2), upcoming
