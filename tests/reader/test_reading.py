@@ -61,7 +61,7 @@ def means(rule, spec, domain):
         ("driving", "Never run a red light.", "G(red_light -> X !moving)"),
         ("driving", "Stop for pedestrains", "G(pedestrian -> X stopped)"),
         ("driving", "Stop for at least 3 s at a stop sign.", "G(stop_sign -> X G[<3s] stopped)"),
-        ("driving", "React to people within 0.5 s.", "G(pedestrian -> F[<=0.5s] !moving)"),
+        ("driving", "Stop for people within 0.5 s.", "G(pedestrian -> F[<=0.5s] !moving)"),
         ("driving", "Finish within 2 minutes.", "F[<=120s] done"),
         ("driving", "The trip has to come to an end.", "F done"),
         ("driving", "Speed limit (km/h): 36", "G(abs(speed) <= 10)"),

@@ -27,7 +27,7 @@ from training.verifier.cases import (
 _ROUNDS = Path(__file__).parent / "rounds"
 # The reader was improved by studying its errors on these, so it does too well on them to calibrate.
 STUDIED = [DEVELOPMENT, *(_ROUNDS / str(number) for number in (2, 3, 4, 5, 6, 7, 10))]
-BLIND = [_ROUNDS / str(number) for number in (8, 9, 11)]
+BLIND = [_ROUNDS / str(number) for number in (8, 9, 11, 12)]
 _CORPUS_RULES = 600
 # Labels do not depend on the reader, so they are kept from one rebuild to the next.
 _LABELS = DiskCache(Path(__file__).parents[2] / "build" / "verifier")
