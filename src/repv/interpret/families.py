@@ -115,7 +115,7 @@ class Family:
         return [words for words in kinds if not words.search(said)]
 
     def _adds(self, formula: Formula) -> bool:
-        more = gist.clauses(formula) > gist.clauses(self.meant)
+        more = len(formula.clauses()) > len(self.meant.clauses())
         return more or not gist.constants(formula) <= gist.constants(self.meant)
 
     @cached_property

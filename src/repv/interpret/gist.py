@@ -110,10 +110,6 @@ def lasts(formula: Formula) -> bool:
     return formula.op is Op.ALWAYS and any(part.op is Op.ALWAYS for part in inner)
 
 
-def clauses(formula: Formula) -> int:
-    return len(formula.args) if formula.op is Op.AND else 1
-
-
 def constants(formula: Formula) -> frozenset[object]:
     """Its strings, time limits and numbers, but for zero: `speed > 0` only says "moving"."""
     nodes = (node for text in formula.atoms() for node in ast.walk(parse_expression(text)))

@@ -39,8 +39,9 @@ class Vocabulary:
         self._always_numbered = all(map(numbers, self._wordings))
         demand = list(_describe(meant, domain, world=False))
         described = [*_describe(meant, domain, world=True), *demand]
-        said = [*self._stances(*self._wordings), *described]
-        self._senses, self._worded = _senses(said), _senses(self._stances(*self._wordings))
+        worded = self._stances(*self._wordings)
+        said = [*worded, *described]
+        self._senses, self._worded = _senses(said), _senses(worded)
         self._affirmed = _senses(each for each in said if not each.unsure)
         self._sensed = _topics(self._stances(*self._names)) - _topics(demand)
         self._spelt_out = _topics([*self._stances(domain.about, *plain), *described])
@@ -112,9 +113,8 @@ class Vocabulary:
     def _names_more(self, rule: str) -> bool:
         domain = self._domain
         said, own = stems(" ".join(without_self(rule, domain))), gist.subjects(self._meant, domain)
-        if vague := self.has_cue(
-            rule
-        ):  # to single out one sensor of a vague condition is another rule
+        vague = self.has_cue(rule)
+        if vague:  # to single out one sensor of a vague condition is another rule
             own -= gist.sensors(self._meant, domain)
         others = (
             entry

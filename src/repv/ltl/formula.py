@@ -62,6 +62,10 @@ class Formula:
         """The text of each distinct atom, left to right."""
         return tuple(dict.fromkeys([part.text for part in self.walk() if part.op is Op.ATOM]))
 
+    def clauses(self) -> tuple[Formula, ...]:
+        """The operands of a conjunction, or else this formula alone."""
+        return self.args if self.op is Op.AND else (self,)
+
     def is_temporal(self) -> bool:
         """Whether it speaks of any position but the present one."""
         return any(part.op in _TEMPORAL for part in self.walk())

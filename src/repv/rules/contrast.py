@@ -83,7 +83,7 @@ def _clash(one: Formula, other: Formula, domain: Domain) -> Formula | None:
 
 def _triggers(formula: Formula, domain: Domain) -> Iterator[Formula]:
     """The conditions, about the world alone, of the parts of the form `G(condition -> ...)`."""
-    for part in formula.args if formula.op is Op.AND else (formula,):
+    for part in formula.clauses():
         if part.op is Op.ALWAYS and part.args[0].op is Op.IMPLIES:
             condition = part.args[0].args[0]
             atoms = condition.atoms()

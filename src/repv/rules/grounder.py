@@ -216,9 +216,11 @@ def named_outright(words: Sequence[Word], domain: Domain) -> list[tuple[Span, fr
             places = [at for at, word in enumerate(words) if stem(word.form) in name] or [0]
             # "Red" does not account for "amber". A string such as "start" is often a plain word.
             alone = entry.value and places[0] in strange_words(words, ())
-            related = zip(lexicon.entries, lexicon.kin[row].tolist(), lexicon.stems, strict=True)
+            related = zip(lexicon.entries, lexicon.kin[row].tolist(), strict=True)
             accounts = frozenset(
-                e for e, near, text in related if (near and not (alone and e.value)) or name & text
+                e
+                for e, near in related
+                if (near and not (alone and e.value)) or name & stems(e.text)
             )
             found.append(((places[0], places[: len(name)][-1] + 1), accounts))
     return found

@@ -31,7 +31,6 @@ class Lexicon:
         self.texts = [to_text([w.form for w in split(e.text)[:_ENTRY_WORDS]]) for e in entries]
         self.names = [spelling(entry.value or entry.name) for entry in entries]
         texts = [entry.text for entry in entries]
-        self.stems = [spelling(text).stems for text in texts]
         whole, values = " ".join([about, *texts]), " ".join(entry.value for entry in entries)
         self._shelf = Shelf([*self.names, *map(spelling, [*texts, whole, values])])
         self._kinds = np.array([_kinds(entry) for entry in entries], np.float32)

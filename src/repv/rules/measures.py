@@ -91,7 +91,7 @@ def lost_amount(words: Sequence[Word], formula: Formula, domain: Domain) -> Span
     named = stems(" ".join(text for text in atoms if command_of(text, domain)))
     recurs = formula.op is not Op.EVENTUALLY and any(map(_is_deadline, parts))
     for at, word in enumerate(words):
-        if word.form == "every" and not recurs and _is_time(words[at + 1 : at + 2]):
+        if word.form == "every" and not recurs and has_time(words[at + 1 : at + 2]):
             return at, min(at + 3, len(words))
         after = " ".join(each.form for each in words[at + 1 : at + 5])
         if word.number and word.number.sure and word.number.value > 1:
@@ -106,7 +106,7 @@ def lost_amount(words: Sequence[Word], formula: Formula, domain: Domain) -> Span
     return None
 
 
-def _is_time(words: Sequence[Word]) -> bool:
+def has_time(words: Sequence[Word]) -> bool:
     return any(word.number and seconds(1, word.number.unit) for word in words)
 
 

@@ -15,7 +15,7 @@ _DEPTH, _PAIRED = 4, 4
 
 def outline(formula: Formula, domain: Domain) -> list[str]:
     """Each condition, such as `G|X state at rest`, and each two that are in one clause."""
-    clauses = formula.args if formula.op is Op.AND else (formula,)
+    clauses = formula.clauses()
     return [line for clause in clauses for line in _of_clause(clause, domain)]
 
 

@@ -9,7 +9,7 @@ from repv.ltl import Formula, show
 from repv.rules.clues import spelling, spelling_of, stems
 from repv.rules.encoder import MAX_PIECES, to_text
 from repv.rules.entries import entries_of
-from repv.rules.measures import borrows_unit, lost_amount, unconvertible, with_odd_unit
+from repv.rules.measures import borrows_unit, has_time, lost_amount, unconvertible, with_odd_unit
 from repv.rules.phrases import Span
 from repv.rules.plurals import covered
 from repv.rules.proofreading import correct, lost_clause, strange_words
@@ -17,7 +17,6 @@ from repv.rules.reading import EVIDENCE, Reading, Readings
 from repv.rules.recurrence import recurring
 from repv.rules.search import Candidate, Search, search
 from repv.rules.sense import unbreakable
-from repv.rules.units import seconds
 from repv.rules.weighing import chances
 from repv.rules.words import Word, split
 
@@ -95,7 +94,7 @@ def _flaw(text: str, words: list[Word], top: Candidate, domain: Domain) -> str |
 
 def _is_about_ending(words: list[Word]) -> bool:
     """Only that needs no phrase: "the plan has to finish", "30 seconds at most"."""
-    if any(word.number and seconds(1, word.number.unit) for word in words):
+    if has_time(words):
         return True
     finish = spelling("finish").senses
     ends = [at for at, word in enumerate(words) if spelling(word.form).senses & finish]

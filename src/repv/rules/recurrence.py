@@ -37,7 +37,7 @@ _BANNED = re.compile(r"\b(no|not|never|\w+n't|cannot|only|must|shall|before)\b")
 def recurring(candidate: Candidate, words: Sequence[Word], domain: Domain) -> dict[Formula, float]:
     """The shares of the candidate's weight for its formula, and for that asked each time."""
     formula = candidate.formula
-    clauses = formula.args if formula.op is Op.AND else (formula,)
+    clauses = formula.clauses()
     waits = [clause for clause in clauses if _is_precondition(clause, domain)]
     said = " ".join(word.form for word in words) if waits else ""
     if not (each := _EACH.search(said)):
@@ -86,8 +86,7 @@ def _is_in_force(meaning: Meaning, phrase: str, said: str, domain: Domain) -> bo
 def _again(clause: Formula, domain: Domain) -> Formula:
     """What the later times add to the first."""
     kept, awaited = clause.args
-    parts = awaited.args if awaited.op is Op.AND else (awaited,)
-    ready = ltl.and_(*(effect(part, domain) or part for part in parts))
+    ready = ltl.and_(*(effect(part, domain) or part for part in awaited.clauses()))
     if not any(command_of(text, domain) for text in ready.atoms()):
         return only_when(kept, ready, domain)
     anew, act = ltl.weak_until(kept, awaited), negate(kept)

@@ -24,7 +24,7 @@ _ODD = 0.6  # a reaction or an ending that is not the robot's state at the start
 
 def plausibility(formula: Formula, domain: Domain) -> float:
     """A factor of at most 1 for the formula's weight."""
-    clauses = formula.args if formula.op is Op.AND else (formula,)
+    clauses = formula.clauses()
     factor = math.prod(_of_clause(clause, domain) for clause in clauses)
     limits = [
         each.args[0] for each in clauses if each.op is Op.ALWAYS and _is_literal(each.args[0])
@@ -36,13 +36,13 @@ def plausibility(formula: Formula, domain: Domain) -> float:
 
 def unbreakable(formula: Formula, domain: Domain) -> Formula | None:
     """A clause that every plan keeps, and that therefore stands for something misread."""
-    clauses = formula.args if formula.op is Op.AND else (formula,)
+    clauses = formula.clauses()
     return next((x for x in clauses if _has_kin(x, domain) and _is_valid(x, domain)), None)
 
 
 def amended(formula: Formula, domain: Domain) -> Formula:
     """What may be meant where a clause, taken at its word, asks for nothing."""
-    clauses = formula.args if formula.op is Op.AND else (formula,)
+    clauses = formula.clauses()
     return ltl.and_(*(_amended(clause, domain) for clause in clauses))
 
 

@@ -15,7 +15,6 @@ from operator import mul
 import numpy as np
 
 from repv.domain import Domain
-from repv.ltl import Op
 from repv.rules.encoder import WEIGHTS, Array, log_softmax
 from repv.rules.lexicon import CLUES
 from repv.rules.outline import outline
@@ -68,7 +67,7 @@ def _of_candidate(candidate: Candidate, domain: Domain) -> Traits:
         "fullness": math.log(candidate.fullness),
         "amended": candidate.amended,
         "phrases": len(meanings),
-        "clauses": len(formula.args) if formula.op is Op.AND else 1,
+        "clauses": len(formula.clauses()),
         **dict(zip(_CLUES, clues.tolist(), strict=True)),
         **Counter(outline(formula, domain)),
     }
